@@ -1,0 +1,14 @@
+"""Reinforcement-learning environments from cognitive science. Importing registers them all."""
+
+import pettingzoo
+
+from cogzoo.registry import TWO_PLAYER_ID, register
+
+__all__ = ["register"]
+
+_ZOMBIE_ESCAPE = "cogzoo.envs.zombie_escape"
+
+pettingzoo.register("parallel", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:ZombieEscapeEnv")
+pettingzoo.register("aec", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:aec_env")
+register("cogzoo/ZombieEscapeTeam-v0", f"{_ZOMBIE_ESCAPE}.game:TeamGame")
+register("cogzoo/ZombieEscapeSolo-v0", "cogzoo.agents.partners:solo_game")

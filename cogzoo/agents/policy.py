@@ -1,0 +1,92 @@
+"""Trained policies as plain arrays: the file format, and playing one without torch."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cogzoo.agents.base import Agent
+from cogzoo.compiled import Array
+from cogzoo.envs import Task
+from cogzoo.files import check_format, replacing
+
+FORMAT, VERSION = "cogzoo-policy", 1
+_ACTIVATIONS = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
+
+
+@dataclass(frozen=True)
+class Network:
+    """A multi-layer perceptron from an observation to a score for each action."""
+
+    layers: list[tuple[Array, Array]]  # weights (inputs, outputs) and biases
+    activation: str
+    task: str
+    about: dict[str, Any]  # how it was trained; `frame_skip` in it also governs how it plays
+
+    def scores(self, observations: Array) -> Array:
+        # In double precision, so that the choice does not depend on how BLAS splits the batch.
+        values = observations.astype(np.float64)
+        for weights, biases in self.layers[:-1]:
+            values = _ACTIVATIONS[self.activation](values @ weights + biases)
+        return values @ self.layers[-1][0] + self.layers[-1][1]
+
+    def save(self, path: str | Path) -> None:
+        header = {"format": FORMAT, "version": VERSION, "task": self.task, "activation": self.activation}
+        arrays: dict[str, Any] = {"metadata": json.dumps(header | {"about": self.about}, default=repr)}
+        for index, (weights, biases) in enumerate(self.layers):
+            arrays[f"weights_{index}"], arrays[f"biases_{index}"] = np.float32(weights), np.float32(biases)
+        with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+            np.savez(file, **arrays)
+
+
+def load_network(path: Path) -> Network:
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            metadata = json.loads(arrays["metadata"].item())
+            count = sum(name.startswith("weights_") for name in arrays)
+            layers = [(arrays[f"weights_{i}"].astype(float), arrays[f"biases_{i}"].astype(float)) for i in range(count)]
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"{path} is not a cogzoo policy. Give the policy.npz that `cogzoo train` writes, or its folder."
+        ) from error
+    check_format(path, metadata, FORMAT, VERSION)
+    return Network(layers, metadata["activation"], metadata["task"], metadata["about"])
+
+
+class PolicyAgent(Agent):
+    """Takes a network's best action or, with `sample`, draws from the softmax of its scores."""
+
+    def __init__(self, task: Task, network: Network, sample: bool = False) -> None:
+        super().__init__(task)
+        self.network, self.sample = network, sample
+        self.n_inputs = len(network.layers[0][0])
+        if network.task != type(task).__name__:
+            raise ValueError(f"This policy was trained on {network.task} and cannot play {type(task).__name__}.")
+        trained = (self.n_inputs, len(network.layers[-1][1]))
+        needed = (self.inputs(task.observation_space.low[None]).shape[1], task.n_actions)
+        if trained != needed:
+            raise ValueError(
+                f"This policy has {trained[0]} inputs and {trained[1]} actions, but these settings need "
+                f"{needed[0]} and {needed[1]}. Train one for them with `cogzoo train`."
+            )
+
+    def inputs(self, observations: Array) -> Array:
+        return observations
+
+    def act(self, observations: Array) -> Array:
+        if self.sample:
+            return self.choose(np.exp(self._log_probabilities(observations)))
+        return self.network.scores(self.inputs(observations)).argmax(1)
+
+    def log_prob(self, observations: Array, actions: Array) -> Array:
+        table = self._log_probabilities(observations)
+        if self.sample:
+            return table[np.arange(len(table)), actions]
+        return np.where(table.argmax(1) == actions, 0.0, -np.inf)
+
+    def _log_probabilities(self, observations: Array) -> Array:
+        scores = self.network.scores(self.inputs(observations))
+        return scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)

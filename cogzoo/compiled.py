@@ -1,0 +1,25 @@
+"""The one way in which cogzoo compiles a function, and the types that kernels pass around."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy.typing as npt
+
+Array: TypeAlias = npt.NDArray[Any]
+Record: TypeAlias = Any  # one element of a structured array; kernels read its fields as attributes
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def jit(function: _Function) -> _Function:
+    """Compile on first use and keep the result on disk."""
+    try:
+        return numba.njit(function, cache=True, error_model="numpy")
+    except RuntimeError:  # no cache folder is writable
+        return numba.njit(function, error_model="numpy")
+
+
+def inline(function: _Function) -> _Function:
+    """For the small steps of a hot loop, where a call would cost as much as the work."""
+    return numba.njit(function, forceinline=True, error_model="numpy")

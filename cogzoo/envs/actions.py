@@ -1,0 +1,40 @@
+"""Reading actions strictly: whole numbers in range work, and nothing else is guessed at."""
+
+from typing import Any
+
+import numpy as np
+
+from cogzoo.compiled import Array, jit
+
+USUAL_TYPES = frozenset([int, np.int64])  # hot paths test for these before the full check
+
+
+def read_action(action: Any, n_actions: int) -> int:
+    whole = isinstance(action, (int, np.integer)) and not isinstance(action, bool)
+    if not whole and isinstance(action, np.ndarray):
+        whole = action.shape == () and action.dtype.kind in "iu"
+    if not whole or not 0 <= action < n_actions:
+        raise ValueError(f"An action must be one whole number from 0 to {n_actions - 1}, not {action!r}.")
+    return int(action)
+
+
+def read_indices(name: str, values: Any, shape: tuple[int, ...], count: int) -> Array:
+    array = np.asarray(values)
+    if array.shape != shape or array.dtype.kind not in "iu":
+        raise ValueError(
+            f"{name} must be whole numbers from 0 to {count - 1} with shape {shape}, "
+            f"not {array.dtype} with shape {array.shape}."
+        )
+    checked = np.ascontiguousarray(array, np.int64)
+    if not _in_range(checked, count):
+        wrong = array[(array < 0) | (array >= count)][0]
+        raise ValueError(f"{name} must be whole numbers from 0 to {count - 1}, not {wrong}.")
+    return checked
+
+
+@jit
+def _in_range(indices: Array, count: int) -> bool:
+    fine = True
+    for index in indices.flat:
+        fine &= (index >= 0) & (index < count)
+    return fine

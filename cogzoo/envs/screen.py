@@ -1,0 +1,54 @@
+"""Rendering for any game. pygame is imported by the first frame, not before."""
+
+from typing import Any
+
+import numpy as np
+
+from cogzoo import checks
+from cogzoo.compiled import Array
+from cogzoo.envs.game import Game
+
+RENDER_MODES = ["human", "rgb_array"]
+
+
+class Screen:
+    def __init__(self, mode: str | None) -> None:
+        checks.one_of("render_mode", mode, [None, *RENDER_MODES])
+        self.mode = mode
+        self._window: Any = None
+        self._clock: Any = None
+
+    def __reduce__(self) -> tuple[type, tuple[str | None]]:
+        return Screen, (self.mode,)  # a window cannot be copied; the copy opens its own
+
+    def render(self, game: Game, row: int = 0) -> Array | None:
+        if self.mode is None:
+            raise RuntimeError('To render, make the environment with render_mode="rgb_array" or "human".')
+        if self.mode == "rgb_array":
+            return frame(game, row)
+        import pygame
+
+        surface = game.draw(row)
+        if self._window is None:
+            pygame.display.init()
+            self._window, self._clock = pygame.Window("cogzoo", surface.get_size()), pygame.Clock()
+        pygame.event.pump()
+        self._window.get_surface().blit(surface)
+        self._window.flip()
+        self._clock.tick(game.frames_per_second)
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.destroy()
+            self._window = None
+
+
+def frame(game: Game, row: int) -> Array:
+    """One row's picture as (height, width, RGB) bytes."""
+    import pygame
+
+    surface = game.draw(row)
+    pixels = np.empty((surface.height, surface.width, 3), np.uint8)
+    pygame.image.frombuffer(pixels.data, surface.get_size(), "RGB").blit(surface)
+    return pixels

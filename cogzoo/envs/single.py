@@ -1,0 +1,74 @@
+"""Gymnasium's `Env` over a batch of one game."""
+
+from collections.abc import Callable
+from operator import index
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from cogzoo.compiled import Array
+from cogzoo.envs.actions import USUAL_TYPES, read_action, read_indices
+from cogzoo.envs.game import Game, build_game
+from cogzoo.envs.screen import RENDER_MODES, Screen
+from cogzoo.randomness import as_seeds, fresh_seeds
+
+NOT_RUNNING = "No episode is running: it has ended or not yet begun. Call reset() before step()."
+
+
+class SingleEnv(gymnasium.Env):
+    metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
+
+    def __init__(self, game: str | Callable[..., Game], render_mode: str | None = None, **arguments: Any):
+        self.game = build_game(game, 1, arguments)
+        self.task = self.game.task
+        self.observation_space, self.action_space = self.game.spaces()
+        self.metadata = {**self.metadata, "render_fps": self.game.frames_per_second}
+        self.render_mode = render_mode
+        self._screen = Screen(render_mode)
+        self._running = False
+        self._n_actions = self.task.n_actions
+        self._only_row = np.ones(1, bool)
+        self._actions = np.zeros((1, *self.action_space.shape), np.int64)  # type: ignore[misc]
+        self._observations = np.zeros((1, *self.observation_space.shape), np.float32)
+        self._rewards, self._terminated = np.zeros(1), np.zeros(1, bool)
+        self._results = np.zeros(1, self.game.results)
+        self._result_names = self.game.result_names
+        self.game.seed(self._only_row, fresh_seeds(1))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if seed is not None:
+            self.game.seed(self._only_row, as_seeds(seed))
+            super().reset(seed=int(seed))
+        self.game.reset(self._only_row, self._observations, options)
+        self._running = True
+        if self.render_mode == "human":
+            self.render()
+        return self._observations[0].copy(), {}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self._running:
+            raise ResetNeeded(NOT_RUNNING)
+        if self._actions.ndim == 2:
+            self._actions[0] = read_indices("Actions", action, self._actions.shape[1:], self._n_actions)
+        elif type(action) in USUAL_TYPES and 0 <= index(action) < self._n_actions:
+            self._actions[0] = action
+        else:
+            self._actions[0] = read_action(action, self._n_actions)
+        terminated, info = False, {}
+        if self.game.step(self._actions, self._observations, self._rewards, self._terminated, self._results):
+            info = dict(zip(self._result_names, self._results.item(0)))  # noqa: B905
+            terminated = self._terminated.item(0)
+            self._running = not terminated
+        if self.render_mode == "human":
+            self.render()
+        return self._observations[0].copy(), self._rewards.item(0), terminated, False, info
+
+    def render(self) -> Any:
+        return self._screen.render(self.game)
+
+    def close(self) -> None:
+        self._screen.close()

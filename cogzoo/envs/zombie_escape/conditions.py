@@ -1,0 +1,71 @@
+"""The dissertation's twenty conditions, and geometry of the user's own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from numbers import Integral
+from typing import Any
+
+from cogzoo import checks
+from cogzoo.envs.zombie_escape.rules import CURE_X, MIDDLE_Y, START_X, WIDTH
+
+MAX_DV = 0.64
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The top player starts at (400 + dx, 320 - dy) with speed v(1 + dv); the bottom one mirrors all three."""
+
+    dx: float = 0.0
+    dy: float = 60.0
+    dv: float = 0.0
+    zombie_x: float = 800.0
+    name: str = field(default="custom", compare=False)
+
+    def __post_init__(self) -> None:
+        reach = min(START_X, CURE_X - START_X)
+        checks.number("dx", self.dx, -reach, reach, "both players must start on the screen")
+        checks.number("dy", self.dy, 1, MIDDLE_Y, "the players need separate lanes on the screen")
+        checks.number("dv", self.dv, -MAX_DV, MAX_DV, "both players must be slower than the zombie")
+        checks.number("zombie_x", self.zombie_x, 0, WIDTH, "the zombie must start on the screen")
+
+    @property
+    def geometry(self) -> tuple[float, float, float, float]:
+        return float(self.dx), float(self.dy), float(self.dv), float(self.zombie_x)
+
+
+def _block(first: int, offset: float, dy: float, zombie_x: float) -> list[Condition]:
+    grid = product((-0.3, 0.0, 0.3), (-offset, 0.0, offset))
+    return [Condition(dx, dy, dv, zombie_x, str(first + i)) for i, (dv, dx) in enumerate(grid)]
+
+
+PRACTICE = (Condition(0, 60, -0.3, 800, "P1"), Condition(0, 60, 0.3, 800, "P2"))
+FORMAL = (*_block(1, 25, 30, 880), *_block(10, 35, 60, 660))
+CONDITIONS = {condition.name: condition for condition in PRACTICE + FORMAL}
+_GROUPS = {"FORMAL": FORMAL, "PRACTICE": PRACTICE, "ALL": PRACTICE + FORMAL}
+
+
+def read_conditions(value: Any) -> tuple[Condition, ...]:
+    """A name, a number, a group, a `Condition`, a dict of its fields, or a list of these."""
+    if isinstance(value, (list, tuple, range)):
+        if not value:
+            raise ValueError("The list of conditions is empty.")
+        return tuple(condition for each in value for condition in _read_one(each))
+    return _read_one(value)
+
+
+def _read_one(value: Any) -> tuple[Condition, ...]:
+    if isinstance(value, Condition):
+        return (value,)
+    if isinstance(value, Mapping):
+        checks.known("geometry key", value, ["dx", "dy", "dv", "zombie_x", "name"])
+        return (Condition(**value),)
+    name = str(value).upper() if isinstance(value, (str, Integral)) else ""
+    if name in CONDITIONS:
+        return (CONDITIONS[name],)
+    if name in _GROUPS:
+        return _GROUPS[name]
+    raise ValueError(
+        f"Unknown condition {value!r}. Choose from: P1, P2, 1 to 18, formal, practice, all, "
+        "a dict of dx, dy, dv and zombie_x, or a list of these."
+    )

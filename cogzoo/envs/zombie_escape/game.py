@@ -1,0 +1,95 @@
+"""Zombie Escape's settings, and a batch of games in which the caller moves both players."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cogzoo import checks
+from cogzoo.compiled import Array
+from cogzoo.envs.actions import read_indices
+from cogzoo.envs.game import Game, Task
+from cogzoo.envs.zombie_escape import episodes, rules
+from cogzoo.envs.zombie_escape.conditions import Condition, read_conditions
+from cogzoo.envs.zombie_escape.observation import observation_space
+
+if TYPE_CHECKING:
+    import pygame
+
+
+@dataclass(frozen=True)
+class ZombieEscape(Task):
+    condition: Any = "formal"
+    episode: str = "trial"
+    reward: str = "success"
+    frame_skip: int = 1
+    zombie: str = "nearest"
+    catch_radius: float = rules.CATCH_RADIUS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "condition", read_conditions(self.condition))
+        checks.one_of("episode", self.episode, ["trial", "condition"])
+        checks.one_of("reward", self.reward, ["success", "margin"])
+        checks.whole("frame_skip", self.frame_skip, 1, 60)
+        checks.one_of("zombie", self.zombie, rules.ZOMBIES)
+        checks.number("catch_radius", self.catch_radius, 0.01, 100)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """The pool that episodes draw from."""
+        return self.condition
+
+    @cached_property
+    def observation_space(self) -> spaces.Box:
+        return observation_space(with_history=self.episode == "condition")
+
+    @property
+    def n_actions(self) -> int:
+        return 3
+
+    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        order = np.random.default_rng(seed).permutation(len(self.conditions))
+        return {"condition_index": np.resize(order, episodes)}
+
+    def blank_trials(self, count: int, dtype: np.dtype = rules.TRIAL) -> Array:
+        """Trials under these rules, with nobody placed yet."""
+        trials = np.zeros(count, dtype)
+        trials["strategy"], trials["catch_radius"] = rules.ZOMBIES[self.zombie], self.catch_radius
+        return trials
+
+
+class TeamGame(Game):
+    seats = 2
+    results = episodes.RESULTS
+    task: ZombieEscape
+
+    def __init__(self, count: int, *other_arguments: str, **arguments: Any) -> None:
+        self.task = task = ZombieEscape.from_arguments(arguments, *other_arguments)
+        self.frames_per_second = rules.TICKS_PER_SECOND / task.frame_skip
+        self.pool = np.array([condition.geometry for condition in task.conditions])
+        self.rows = task.blank_trials(count, episodes.GAME)
+        self.rows["frame_skip"] = task.frame_skip
+        self.rows["whole_condition"] = task.episode == "condition"
+        self.rows["shaped"] = task.reward == "margin"
+        self._any_condition = np.full(count, -1)
+
+    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
+        wanted = self._any_condition
+        if options and "condition_index" in options:
+            shape = np.shape(options["condition_index"]) and wanted.shape
+            indices = read_indices("condition_index", options["condition_index"], shape, len(self.pool))
+            wanted = np.full_like(wanted, indices)
+        episodes.reset(self.rows, self.pool, chosen, wanted, observations)
+
+    def step(
+        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
+    ) -> int:
+        return episodes.step(self.rows, self.pool, actions, observations, rewards, terminated, results)
+
+    def draw(self, row: int, seat: int | None = None) -> "pygame.Surface":
+        from cogzoo.envs.zombie_escape.drawing import draw
+
+        game = self.rows[row]
+        return draw(game, f"Condition: {self.task.conditions[game['condition_index']].name}", seat)

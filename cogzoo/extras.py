@@ -1,0 +1,15 @@
+"""One clear line when an optional dependency is missing."""
+
+from importlib.util import find_spec
+
+
+class MissingExtraError(ImportError):
+    pass
+
+
+def require(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtraError(
+                f'This needs {module}. From a cogzoo checkout, run: pip install ".[{extra}]"'
+            )

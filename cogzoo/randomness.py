@@ -1,0 +1,84 @@
+"""Random numbers that live in a row of a batch, so that no row depends on its neighbours.
+
+The generator is SplitMix64 (Steele, Lea & Flood, 2014). Its whole state is the `stream` field of a record,
+which a kernel can use for free, where passing it a NumPy generator costs 10 microseconds a call.
+"""
+
+import numpy as np
+
+from cogzoo import checks
+from cogzoo.compiled import Array, Record, inline, jit
+
+STREAM = [("stream", "u8")]
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_PURPOSES = ("training", "validation", "evaluation", "fitting")
+
+
+@inline
+def scramble(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline
+def random_bits(row: Record) -> np.uint64:
+    row.stream += _STRIDE
+    return scramble(row.stream)
+
+
+@inline
+def uniform(row: Record) -> float:
+    """A draw strictly between 0 and 1."""
+    return (np.int64(random_bits(row) >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+@inline
+def below(row: Record, count: int) -> int:
+    return int(uniform(row) * count)
+
+
+@inline
+def next_episode(row: Record) -> None:
+    """Give the row a stream that depends on its seed and episode number alone, never on past play."""
+    row.episodes += _STRIDE
+    row.stream = scramble(row.episodes)
+
+
+@jit
+def keys(seeds: Array, salt: int = 0) -> Array:
+    """Starting states for these seeds, unrelated for neighbouring seeds and for different salts."""
+    states = np.empty(len(seeds), np.uint64)
+    for i in range(len(seeds)):
+        states[i] = scramble(scramble(seeds[i] + _STRIDE) + np.uint64(salt))
+    return states
+
+
+@jit
+def uniforms(rows: Array) -> Array:
+    """One draw for each row."""
+    draws = np.empty(len(rows))
+    for i in range(len(rows)):
+        draws[i] = uniform(rows[i])
+    return draws
+
+
+def as_seeds(seeds: object) -> Array:
+    if isinstance(seeds, np.ndarray) and seeds.dtype == np.uint64:
+        return seeds
+    listed = np.atleast_1d(np.asarray(seeds, dtype=object)).tolist()
+    for seed in listed:
+        checks.whole("seed", seed, 0)
+    return np.array([int(seed) % 2**64 for seed in listed], np.uint64)
+
+
+def fresh_seeds(count: int) -> Array:
+    return np.random.default_rng().integers(2**64, size=count, dtype=np.uint64)
+
+
+def derive_seeds(seed: int, purpose: str, count: int) -> Array:
+    """`count` seeds for one purpose. The top two bits hold the purpose, so no two purposes share a seed."""
+    checks.whole("seed", seed, 0)
+    index = _PURPOSES.index(purpose)
+    drawn = np.random.SeedSequence(seed, spawn_key=[index]).generate_state(count, np.uint64)
+    return drawn >> np.uint64(2) | np.uint64(index << 62)

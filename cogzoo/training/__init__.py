@@ -1,0 +1,11 @@
+"""Training with Stable-Baselines3. Importing this package needs the `train` extra."""
+
+from cogzoo.extras import require
+
+require("train", "stable_baselines3", "tensorboard")
+
+from cogzoo.training.export import export_policy  # noqa: E402
+from cogzoo.training.trainer import train  # noqa: E402
+from cogzoo.training.vec_env import SeatVecEnv  # noqa: E402
+
+__all__ = ["SeatVecEnv", "export_policy", "train"]
