@@ -1,15 +1,23 @@
 """The one way in which cogzoo compiles a function, and the types that kernels pass around."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 import numba
+import numpy as np
 import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array; kernels read its fields as attributes
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def record_type(fields: Iterable[tuple[Any, ...]]) -> np.dtype:
+    """A structured type for kernels. Its last field keeps numba from taking it for part of a longer one."""
+    fields = list(fields)
+    return np.dtype([*fields, (f"end_{zlib.crc32(repr(fields).encode())}", "u1")], align=True)
 
 
 def jit(function: _Function) -> _Function:

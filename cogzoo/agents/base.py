@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cogzoo.compiled import Array
+from cogzoo.compiled import Array, record_type
 from cogzoo.envs import Task
 from cogzoo.envs.player import Transition
 from cogzoo.randomness import STREAM, as_seeds, keys, uniforms
@@ -22,7 +22,7 @@ class Agent(ABC):
     def reset(self, seeds: Any) -> None:
         """Start afresh, with one participant for each seed."""
         seeds = as_seeds(seeds)
-        self.memory = np.zeros(len(seeds), np.dtype([*STREAM, *self.remembers], align=True))
+        self.memory = np.zeros(len(seeds), record_type([*STREAM, *self.remembers]))
         self.replace(np.arange(len(seeds)), seeds)
 
     def replace(self, rows: Array, seeds: Array) -> None:

@@ -24,6 +24,8 @@ MAX_GAMES = 2**22
 class Task(ABC):
     """The settings of a task: what a participant would be told, and all that an agent is told."""
 
+    averaged: ClassVar[tuple[str, ...]] = ()  # the fields of `info` whose means an evaluation reports
+
     @property
     @abstractmethod
     def observation_space(self) -> spaces.Box:

@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-
-from cogzoo.compiled import Array, Record, inline, jit
+from cogzoo.compiled import Array, Record, inline, jit, record_type
 from cogzoo.envs.game import ROW, results_of
 from cogzoo.envs.zombie_escape import rules
 from cogzoo.envs.zombie_escape.observation import observe
 from cogzoo.randomness import below, next_episode
 
-GAME = np.dtype(
+GAME = record_type(
     [
         *rules.TRIAL_FIELDS,
         *ROW,
@@ -24,7 +22,6 @@ GAME = np.dtype(
         ("condition_index", "i4"),
         ("margin", "f8"),
     ],
-    align=True,
 )
 RESULTS = results_of(
     ("success", "?"), ("margin", "f8"), ("baiter", "i8"), ("ticks", "i8"), ("condition_index", "i8")

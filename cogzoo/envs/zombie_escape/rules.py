@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from cogzoo.compiled import Record, inline, jit
+from cogzoo.compiled import Record, inline, jit, record_type
 
 LEFT, STAY, RIGHT = 0, 1, 2
 NEAREST, LEADER, FIRST_ARRIVAL = 0, 1, 2
@@ -35,7 +33,7 @@ TRIAL_FIELDS = [
     ("strategy", "i1"),
     ("ended", "?"),
 ]
-TRIAL = np.dtype(TRIAL_FIELDS, align=True)
+TRIAL = record_type(TRIAL_FIELDS)
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cogzoo import checks
-from cogzoo.compiled import Array, jit
+from cogzoo.compiled import Array, jit, record_type
 from cogzoo.envs.actions import read_indices
 from cogzoo.envs.game import Game
 from cogzoo.envs.player import Player, Transition
@@ -16,7 +16,7 @@ from cogzoo.randomness import STREAM, below, random_bits, scramble
 if TYPE_CHECKING:
     import pygame
 
-_SEATING = np.dtype([*STREAM, ("seat", "i8"), ("partner", "i8")], align=True)
+_SEATING = record_type([*STREAM, ("seat", "i8"), ("partner", "i8")])
 
 
 class SoloGame(Game):

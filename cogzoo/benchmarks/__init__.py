@@ -1,0 +1,1 @@
+"""Evaluation, speed and the sources' figures: every published number comes from here."""

@@ -1,0 +1,38 @@
+"""The `cogzoo` command. These modules parse arguments and print; each command imports its work when it runs."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import typer
+
+from cogzoo.cli import agents, benchmarks
+from cogzoo.cli.output import fail
+from cogzoo.extras import MissingExtraError
+
+app = typer.Typer(
+    help="Reinforcement-learning environments from cognitive science, for agents, models and people.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(agents.app)
+app.add_typer(benchmarks.app)
+
+
+def main() -> None:
+    sys.path.append(str(Path.cwd()))  # for module:callable
+    try:
+        app(prog_name="cogzoo")
+    except (ValueError, OSError, MissingExtraError) as error:
+        if os.environ.get("COGZOO_TRACEBACK") or _raised_by_user_code(error):
+            raise
+        fail(str(error))
+
+
+def _raised_by_user_code(error: BaseException) -> bool:
+    """A fault in the user's own agent needs its traceback; a refused argument does not."""
+    files = [Path(frame.filename).resolve() for frame in traceback.extract_tb(error.__traceback__)]
+    ours = (Path(__file__).resolve().parents[1], Path(sys.prefix).resolve())
+    return any(file.is_relative_to(Path.cwd()) and file.exists() and not any(map(file.is_relative_to, ours)) for file in files)

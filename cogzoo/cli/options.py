@@ -1,0 +1,33 @@
+"""Arguments that several commands share."""
+
+import ast
+import re
+from typing import Annotated, Any
+
+import typer
+
+EnvId = Annotated[str, typer.Argument(help="An id from `cogzoo list`. The namespace and version are optional.")]
+Seed = Annotated[int, typer.Option(min=0, help="Fixes every random draw.")]
+Json = Annotated[bool, typer.Option("--json", help="Print only a JSON list of rows.")]
+EnvArgs = Annotated[
+    list[str] | None, typer.Option("--env-arg", metavar="KEY=VALUE", help="An argument of the environment.")
+]
+
+
+def read_pairs(pairs: list[str] | None) -> dict[str, Any]:
+    """KEY=VALUE pairs. A value is a Python literal, a list with commas, or text."""
+    arguments = {}
+    for pair in pairs or []:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise ValueError(f"Write {pair!r} as KEY=VALUE.")
+        arguments[key.strip().replace("-", "_")] = _read_value(text.strip())
+    return arguments
+
+
+def _read_value(text: str) -> Any:
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError):
+        items = re.split(r",(?![^(]*\))", text)  # not the commas inside an agent's arguments
+        return [_read_value(item.strip()) for item in items] if len(items) > 1 else text

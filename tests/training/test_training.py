@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
+
+from cogzoo.agents import run
+from cogzoo.agents.policy import load_network
+from cogzoo.training import SeatVecEnv, export_policy, train
+
+
+def weights(folder):
+    return np.concatenate([part.ravel() for layer in load_network(Path(folder, "policy.npz")).layers for part in layer])
+
+
+@pytest.mark.parametrize("algo", ["ppo", "a2c", "dqn"])
+def test_the_same_seed_gives_the_same_weights(algo):
+    for folder, seed in [("a", 1), ("b", 1), ("c", 2)]:
+        train("ZombieEscape", folder, algo, seed, steps=40_000)
+    np.testing.assert_array_equal(weights("a"), weights("b"))
+    assert not np.array_equal(weights("a"), weights("c"))
+    for pattern in ("curve.png", "curve.csv", "model.zip", "checkpoints/*.npz", "tensorboard/events*"):
+        assert any(Path("a").glob(pattern))
+
+
+def test_ppo_learns_to_bait_for_a_dashing_partner():
+    env_args = {"partner": "dash", "condition": 12, "seat": 0}
+    trained = train("ZombieEscapeSolo", "run", steps=250_000, env_args=env_args)
+    assert run("ZombieEscapeSolo", [trained.policy], 20, env_args=env_args).returns.all()
+
+
+def test_ctrl_c_keeps_the_best_policy():
+    def interrupt(done, total, best):
+        if done > 20_000 and not interrupted:
+            interrupted.append(done)
+            raise KeyboardInterrupt
+
+    interrupted = []
+    trained = train("ZombieEscape", "run", steps=200_000, report=interrupt)
+    assert trained.interrupted
+    assert trained.steps < 100_000
+    assert trained.validation_return == pytest.approx(np.loadtxt("run/curve.csv", delimiter=",", skiprows=1)[:, 1].max())
+    assert load_network(trained.policy).about["seed"] == 0
+
+
+def test_a_run_is_overwritten_only_on_request_and_other_files_stay():
+    train("ZombieEscape", "run", steps=1)
+    Path("run/notes.txt").write_text("mine")
+    before = weights("run")
+    with pytest.raises(FileExistsError, match="--overwrite"):
+        train("ZombieEscape", "run", seed=1, steps=1)
+    with pytest.raises(ValueError, match="ppo, a2c, dqn"):
+        train("ZombieEscape", "run", "sac", overwrite=True)
+    np.testing.assert_array_equal(weights("run"), before)
+    train("ZombieEscape", "run", seed=1, steps=1, overwrite=True)
+    assert not np.array_equal(weights("run"), before)
+    assert Path("run/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("algorithm", [PPO, A2C, DQN])
+def test_an_exported_policy_chooses_as_the_model_does(algorithm):
+    model = algorithm("MlpPolicy", SeatVecEnv("ZombieEscape", 1), seed=0, device="cpu")
+    observations = np.random.default_rng(0).normal(size=(500, 12)).astype(np.float32)
+    expected = model.predict(observations, deterministic=True)[0]
+    np.testing.assert_array_equal(export_policy(model).scores(observations).argmax(1), expected)
+
+
+def test_a_policy_that_needs_a_normaliser_is_not_exported():
+    with pytest.raises(ValueError, match="wrapper"):
+        export_policy(PPO("MlpPolicy", VecNormalize(SeatVecEnv("ZombieEscape", 1)), device="cpu"))
