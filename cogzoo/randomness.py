@@ -4,14 +4,20 @@ The generator is SplitMix64 (Steele, Lea & Flood, 2014). Its whole state is the 
 which a kernel can use for free, where passing it a NumPy generator costs 10 microseconds a call.
 """
 
+import math
+from statistics import NormalDist
+
 import numpy as np
 
 from cogzoo import checks
-from cogzoo.compiled import Array, Record, inline, jit
+from cogzoo.compiled import Array, Record, inline, jit, record_type
 
 STREAM = [("stream", "u8")]
+_STREAM_ONLY = record_type(STREAM)
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _PURPOSES = ("training", "validation", "evaluation", "fitting")
+_CELLS, _TAIL_CELLS = 4096, 16
+_QUANTILES = np.array([0.0, *(NormalDist().inv_cdf(cell / _CELLS) for cell in range(1, _CELLS))])
 
 
 @inline
@@ -39,6 +45,20 @@ def below(row: Record, count: int) -> int:
 
 
 @inline
+def normal(row: Record) -> float:
+    """A standard normal draw: the interpolated inverse CDF (within 2e-6 in probability), with exact tails."""
+    position = uniform(row) * _CELLS
+    cell = np.uint64(position)
+    if _TAIL_CELLS <= cell < _CELLS - _TAIL_CELLS:
+        return _QUANTILES[cell] + (position - cell) * (_QUANTILES[cell + np.uint64(1)] - _QUANTILES[cell])
+    edge = -_QUANTILES[_TAIL_CELLS]
+    while True:  # Marsaglia (1964)
+        size = math.sqrt(edge * edge - 2 * math.log(uniform(row)))
+        if uniform(row) * size <= edge:
+            return -size if cell < _TAIL_CELLS else size
+
+
+@inline
 def next_episode(row: Record) -> None:
     """Give the row a stream that depends on its seed and episode number alone, never on past play."""
     row.episodes += _STRIDE
@@ -61,6 +81,35 @@ def uniforms(rows: Array) -> Array:
     for i in range(len(rows)):
         draws[i] = uniform(rows[i])
     return draws
+
+
+@jit
+def normals(rows: Array) -> Array:
+    draws = np.empty(len(rows))
+    for i in range(len(rows)):
+        draws[i] = normal(rows[i])
+    return draws
+
+
+@jit
+def new_seeds(rows: Array) -> Array:
+    """A seed drawn from each row."""
+    seeds = np.empty(len(rows), np.uint64)
+    for i in range(len(rows)):
+        seeds[i] = random_bits(rows[i])
+    return seeds
+
+
+def streams(seed: object, count: int) -> Array:
+    """`count` independent rows from one seed, from a seed for each, or with None from fresh entropy."""
+    seeds = fresh_seeds(count) if seed is None else as_seeds(seed)
+    if np.ndim(seed) == 0 and seed is not None:  # type: ignore[arg-type]
+        seeds = keys(seeds) + np.arange(count, dtype=np.uint64)
+    if len(seeds) != count:
+        raise ValueError(f"Give one seed, or one for each of the {count} trials, not {len(seeds)}.")
+    rows = np.zeros(count, _STREAM_ONLY)
+    rows["stream"] = keys(seeds)
+    return rows
 
 
 def as_seeds(seeds: object) -> Array:

@@ -16,8 +16,10 @@ from cogzoo.agents.policy import Network, PolicyAgent, load_network
 from cogzoo.envs import Task
 
 _SHIPPED = Path(__file__).with_name("shipped")
+OBSERVER_NAMES = ("aias", "airs", "aiss", "aiss-once", "max", "difference", "race", "bayes")
 _EVERYWHERE = {"random": "base:Random"}
 # For each task: a class in this package, or a policy file in `shipped`.
+_OBSERVERS = {name: f"observers:{name.replace('-', '_')}" for name in OBSERVER_NAMES}
 _AGENTS = {
     "ZombieEscape": {
         "dash": "zombie_escape:Dash",
@@ -26,6 +28,20 @@ _AGENTS = {
         "scripted": "zombie_escape:Scripted",
         "optimal": "zombie_escape:Optimal",
         "ppo": "zombie-escape-ppo.npz",
+    },
+    "AIASSampling": {
+        **{name: f"sampling:{name.replace('-', '_')}" for name in OBSERVER_NAMES[:4]},
+        "optimal": "sampling:Optimal",
+        "ppo": "sampling-{task.n_categories}-ppo.npz",
+    },
+    "ColorClouds": {**_OBSERVERS, "optimal": "observers:Optimal", "ppo": "color-clouds-ppo.npz"},
+    "Gabor": {**_OBSERVERS, "optimal": "observers:Optimal", "ppo": "gabor-ppo.npz"},
+    "Urn": {
+        "urn-observer": "urn:Observer",
+        "urn-choices": "urn:blind_to_confidence",
+        "urn-own": "urn:own_sample_only",
+        "optimal": "urn:optimal",
+        "ppo": "urn-ppo.npz",
     },
 }
 _POLICY_AGENTS = {"ZombieEscape": "zombie_escape:SeatPolicy"}
@@ -66,7 +82,7 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
     if isinstance(name, Network):
         return _policy_factory(name)
     if isinstance(name, str) and (target := _built_in(task).get(name.lower())):
-        return _from_file(_SHIPPED / target) if target.endswith(".npz") else _ours(target)
+        return _shipped(target.format(task=task), task) if target.endswith(".npz") else _ours(target)
     if isinstance(name, (str, PathLike)) and name != "" and Path(name).exists():
         return _from_file(Path(name))
     if isinstance(name, str) and re.fullmatch(r"[\w.]+:[\w.]+", name):
@@ -84,6 +100,12 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
 
 def _ours(target: str) -> Callable[..., Any]:
     return resolve_name(f"cogzoo.agents.{target}")
+
+
+def _shipped(file: str, task: Task) -> Callable[..., Any]:
+    if not (_SHIPPED / file).exists():
+        raise ValueError(f"No policy ships for {task}. Train one with `cogzoo train`.")
+    return _from_file(_SHIPPED / file)
 
 
 def _from_file(path: Path) -> Callable[..., Any]:

@@ -87,7 +87,7 @@ def run(
         rows = slice(first, first + ROWS_AT_ONCE)
         env = make_batch(env_id, len(seeds[rows]), **(env_args or {}))
         if first == 0:
-            design, seated = env.task.balanced_options(episodes, seed), seat(env, agents)
+            design, seated = env.game.balanced_options(episodes, seed), seat(env, agents)
         options = {name: values[rows] for name, values in design.items()}
         for step in play(env, seated, seeds[rows], options=lambda _, given=options: given):  # type: ignore[misc]
             returns[rows] += step.rewards * step.counted

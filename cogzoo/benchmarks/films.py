@@ -34,7 +34,7 @@ def film(
     def frames(index: int, agent: Any, label: str) -> Iterator[Image.Image]:
         players, arguments = line_up(env_id, agent, partner, env_args or {})
         env = make_batch(env_id, 1, **arguments)
-        options = {name: values[[index]] for name, values in env.task.balanced_options(episodes, seed).items()}
+        options = {name: values[[index]] for name, values in env.game.balanced_options(episodes, seed).items()}
         for _ in play(env, seat(env, players), seeds[[index]], options=lambda _: options):
             yield _panel(frame(env.game, 0), label)
 

@@ -92,9 +92,9 @@ def environments(seed: int, seconds: float) -> Iterator[Row]:
     ours = [env_id for env_id in env_ids() if env_id != TWO_PLAYER_ID]
     contenders = {"CartPole-v1": single("CartPole-v1", seed)}
     if find_spec("mpe2"):
-        from mpe2 import simple_tag_v3
+        from mpe2 import simple_tag_v4
 
-        contenders["MPE2 simple_tag"] = parallel(simple_tag_v3.parallel_env(), seed)
+        contenders["MPE2 simple_tag"] = parallel(simple_tag_v4.parallel_env(), seed)
     contenders[TWO_PLAYER_ID] = parallel(pettingzoo.make("parallel", TWO_PLAYER_ID), seed)
     contenders |= {env_id: single(env_id, seed) for env_id in ours}
     yield from rows_against("CartPole-v1", race(contenders, seconds), "single")

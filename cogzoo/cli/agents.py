@@ -12,7 +12,7 @@ from cogzoo.files import unused
 from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
 
 app = typer.Typer()
-DEMO_STEPS = 4_000_000
+DEMO_STEPS = 3_000_000
 Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps in place of the recipe's.")]
 
 

@@ -32,6 +32,12 @@ def read_indices(name: str, values: Any, shape: tuple[int, ...], count: int) -> 
     return checked
 
 
+def read_option(options: dict[str, Any], name: str, rows: int, count: int) -> Array:
+    """A reset option that holds an index for each row, or one for all."""
+    value = options[name]
+    return read_indices(name, value if np.ndim(value) else [value] * rows, (rows,), count)
+
+
 @jit
 def _in_range(indices: Array, count: int) -> bool:
     fine = True

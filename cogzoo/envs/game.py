@@ -25,6 +25,7 @@ class Task(ABC):
     """The settings of a task: what a participant would be told, and all that an agent is told."""
 
     averaged: ClassVar[tuple[str, ...]] = ()  # the fields of `info` whose means an evaluation reports
+    yardstick: ClassVar[str | None] = None  # a field that ranks policies with less noise than the return does
 
     @property
     @abstractmethod
@@ -35,10 +36,6 @@ class Task(ABC):
     @abstractmethod
     def n_actions(self) -> int:
         """Each seat's actions are 0 to `n_actions` - 1."""
-
-    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
-        """Reset options, one value an episode, that spread an evaluation evenly over the task's design."""
-        return {}
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any], *others: str) -> Self:
@@ -84,6 +81,10 @@ class Game(ABC):
 
     @abstractmethod
     def draw(self, row: int) -> "pygame.Surface": ...
+
+    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        """Reset options, one value an episode, that spread an evaluation evenly over the task's design."""
+        return {}
 
     def spaces(self) -> tuple[spaces.Box, spaces.Space]:
         """The observation and action spaces of all seats together, seat 0 first."""

@@ -8,6 +8,7 @@ from torch import nn
 
 from cogzoo import checks
 from cogzoo.envs import Task
+from cogzoo.envs.zombie_escape import Feature
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Recipe:
     algo_args: dict[str, Any]
     env_args: dict[str, Any] = field(default_factory=dict)  # the user's own override these
     shaping: dict[str, Any] = field(default_factory=dict)  # the same, but never used in validation
+    ignored: tuple[int, ...] = ()  # columns of the observation that the policy must not use
     validation_episodes: int = 2000
     validate_every: int = 100_000
 
@@ -49,21 +51,35 @@ _GENERAL = {
 }
 
 
-def _zombie_escape(algo: str, steps: int, **algo_args: Any) -> Recipe:
-    return Recipe(
-        steps,
-        512,
-        _GENERAL[algo].algo_args | algo_args,
-        env_args={"condition": "all", "frame_skip": 4},
-        shaping={"reward": "margin"},
-        validation_episodes=200,
-    )
+def _tuned(algo: str, steps: int, n_envs: int = 256, tuning: dict[str, Any] | None = None, **rest: Any) -> Recipe:
+    return Recipe(steps, n_envs, _GENERAL[algo].algo_args | (tuning or {}), **rest)
 
+
+_ZOMBIE_ESCAPE: dict[str, Any] = {
+    "env_args": {"condition": "all", "frame_skip": 4},
+    "shaping": {"reward": "margin", "condition": ["all", 4, 5, 6]},  # the three tight ones come twice as often
+    "ignored": (Feature.TOP,),  # so that what it learns in one condition serves the mirror image
+    "validation_episodes": 200,
+}
+_ZOMBIE_PPO = {"ent_coef": 0.003, "gae_lambda": 0.9, "batch_size": 1024, "policy_kwargs": _network(128, 64)}
+_ZOMBIE_A2C = {"ent_coef": 0.03, "gae_lambda": 0.9, "normalize_advantage": True, "n_steps": 16}
+_SAMPLING = {"gae_lambda": 0.8, "ent_coef": 0.003}
+_ONE_STEP_PPO = {"ent_coef": 0.01}
+_ONE_STEP_A2C = {"ent_coef": 0.01, "normalize_advantage": True}
 
 _TUNED = {
-    ("ZombieEscape", "ppo"): _zombie_escape("ppo", 12_000_000),
-    ("ZombieEscape", "a2c"): _zombie_escape("a2c", 12_000_000),
-    ("ZombieEscape", "dqn"): _zombie_escape("dqn", 6_000_000),
+    ("ZombieEscape", "ppo"): _tuned("ppo", 12_000_000, 512, _ZOMBIE_PPO, **_ZOMBIE_ESCAPE),
+    ("ZombieEscape", "a2c"): _tuned("a2c", 6_000_000, 128, _ZOMBIE_A2C, **_ZOMBIE_ESCAPE),
+    ("ZombieEscape", "dqn"): _tuned("dqn", 6_000_000, 512, **_ZOMBIE_ESCAPE),
+    **{
+        ("AIASSampling", algo): _tuned(algo, steps, 512, tuning, validation_episodes=16_000, validate_every=10**6)
+        for algo, steps, tuning in [("ppo", 6_000_000, _SAMPLING), ("a2c", 3_000_000, _SAMPLING), ("dqn", 2_000_000, {})]
+    },
+    **{
+        (task, algo): _tuned(algo, steps, 256, tuning, shaping={"reward": reward}, validation_episodes=16_000)
+        for task, reward in [("ColorClouds", "score"), ("Gabor", "score"), ("Urn", "expected")]
+        for algo, steps, tuning in [("ppo", 1_500_000, _ONE_STEP_PPO), ("a2c", 1_000_000, _ONE_STEP_A2C), ("dqn", 500_000, {})]
+    },
 }
 
 

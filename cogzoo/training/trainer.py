@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.callbacks import BaseCallback
@@ -61,6 +62,7 @@ def train(
         arguments = deepcopy(recipe.algo_args)
         model = ALGORITHMS[algo]("MlpPolicy", env, seed=training_seed % 2**32, device="cpu", **arguments)
         env.seed(training_seed)
+        _ignore(model.policy, recipe.ignored, len(env.task.observation_space.low))
         model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
         try:
             model.learn(recipe.steps, keeper, log_interval=None)
@@ -70,6 +72,16 @@ def train(
         model.logger.close()
     folder.finish(model, f"{algo.upper()} on {env_id}")
     return Trained(folder.policy, keeper.best, model.num_timesteps, interrupted)
+
+
+def _ignore(policy: torch.nn.Module, columns: tuple[int, ...], n_inputs: int) -> None:
+    """Hold the weights on these inputs at zero."""
+    kept = torch.ones(n_inputs)
+    kept[list(columns)] = 0
+    for layer in policy.modules():
+        if columns and isinstance(layer, torch.nn.Linear) and layer.in_features == n_inputs:
+            layer.weight.data *= kept
+            layer.weight.register_hook(lambda gradient: gradient * kept)
 
 
 @contextmanager
@@ -103,7 +115,8 @@ class _Keeper(BaseCallback):
         network = export_policy(self.model, **about)
         episodes = self.recipe.validation_episodes
         score = run(about["env_id"], [network], episodes, about["seed"], about["env_args"], "validation")
-        mean = float(score.returns.mean())
+        yardstick = self.training_env.unwrapped.task.yardstick  # type: ignore[attr-defined]
+        mean = float(np.mean(score.trials[yardstick] if yardstick else score.returns))
         if mean >= self.best:
             network.save(self.folder.policy)
             self.best = mean

@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from cogzoo import checks
 from cogzoo.compiled import Array
-from cogzoo.envs.actions import read_indices
+from cogzoo.envs.actions import read_option
 from cogzoo.envs.game import Game, Task
 from cogzoo.envs.zombie_escape import episodes, rules
 from cogzoo.envs.zombie_escape.conditions import Condition, read_conditions
@@ -49,10 +49,6 @@ class ZombieEscape(Task):
     def n_actions(self) -> int:
         return 3
 
-    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
-        order = np.random.default_rng(seed).permutation(len(self.conditions))
-        return {"condition_index": np.resize(order, episodes)}
-
     def blank_trials(self, count: int, dtype: np.dtype = rules.TRIAL) -> Array:
         """Trials under these rules, with nobody placed yet."""
         trials = np.zeros(count, dtype)
@@ -78,15 +74,16 @@ class TeamGame(Game):
     def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
         wanted = self._any_condition
         if options and "condition_index" in options:
-            shape = np.shape(options["condition_index"]) and wanted.shape
-            indices = read_indices("condition_index", options["condition_index"], shape, len(self.pool))
-            wanted = np.full_like(wanted, indices)
+            wanted = read_option(options, "condition_index", len(self.rows), len(self.pool))
         episodes.reset(self.rows, self.pool, chosen, wanted, observations)
 
     def step(
         self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
     ) -> int:
         return episodes.step(self.rows, self.pool, actions, observations, rewards, terminated, results)
+
+    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        return {"condition_index": np.resize(np.random.default_rng(seed).permutation(len(self.pool)), episodes)}
 
     def draw(self, row: int, seat: int | None = None) -> "pygame.Surface":
         from cogzoo.envs.zombie_escape.drawing import draw

@@ -74,6 +74,9 @@ class SoloGame(Game):
         for index in self._partners_in_play:
             self.partners[index].replace(rows, seeds)
 
+    def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        return self.team.balanced_options(episodes, seed)
+
     def draw(self, row: int) -> "pygame.Surface":
         return self.team.draw(row, int(self._seating["seat"][row]))
 

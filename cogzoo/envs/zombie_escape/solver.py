@@ -10,12 +10,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from cogzoo.compiled import Array, Record, jit, record_type
+from cogzoo.compiled import Array, Record, jit
 from cogzoo.envs.zombie_escape import rules, tactics
 from cogzoo.envs.zombie_escape.conditions import Condition
 from cogzoo.envs.zombie_escape.game import ZombieEscape
 from cogzoo.envs.zombie_escape.rules import LEFT, RIGHT, STAY
-from cogzoo.randomness import STREAM, below, uniform
+from cogzoo.randomness import below, streams, uniform
 
 _STARTS, _EDITS, _TEMPERATURE = 3, 10_000, 15.0
 
@@ -69,7 +69,7 @@ def solve(task: ZombieEscape, condition: Condition, baiter: int, retreat: bool =
 def _best_plan(task: ZombieEscape, condition: Condition, back: int) -> Array:
     start = start_of(task, condition, first_target=1)
     retreats, costs = tactics.retreat_costs(start, 0, task.frame_skip, back)
-    stream = np.zeros(1, record_type(STREAM))
+    stream = streams(0, 1)
     found = []
     for retreat in retreats[np.argsort(costs, kind="stable")[:_STARTS]]:
         plan = np.empty((tactics.HORIZON // task.frame_skip, 2), np.int8)

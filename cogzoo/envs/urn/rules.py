@@ -1,0 +1,108 @@
+"""One trial: an urn, a sample each, the others' responses, and one prediction."""
+
+import numpy as np
+
+from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.envs.game import ROW, results_of
+from cogzoo.models.urn import MAX_OTHERS, posterior_mean
+from cogzoo.randomness import next_episode, random_bits, uniform
+
+RED, GREEN = 0, 1
+GAME = record_type(
+    [
+        *ROW,
+        ("expected", "?"),  # pay the chance of being right, not the outcome
+        ("sample_size", "i1"),
+        ("n_others", "i1"),
+        ("own_red", "i1"),
+        ("marble", "i1"),
+        ("choice", "i1"),
+        ("kinds", "i1", 4),  # how many others gave each kind of response
+        ("share", "f8"),
+        ("others", "i1", MAX_OTHERS),  # 2 * chose_red + confident
+    ]
+)
+RESULTS = results_of(("correct", "?"), ("marble", "i8"), ("share", "f8"), ("p_correct", "f8"))
+MEMO_SIZE = 8191  # a prime
+
+
+@inline
+def _sample(game: Record) -> int:
+    """Red marbles in a sample, two marbles to a draw."""
+    red, threshold = 0, np.uint64(game.share * 2.0**32)
+    for first in range(0, game.sample_size, 2):
+        bits = random_bits(game)
+        red += (bits >> np.uint64(32) < threshold) + (
+            (bits & np.uint64(2**32 - 1) < threshold) & (first + 1 < game.sample_size)
+        )
+    return red
+
+
+@inline
+def _begin(game: Record, responses: Array) -> None:
+    next_episode(game)
+    game.over, game.share = False, uniform(game)
+    game.marble, game.own_red = uniform(game) >= game.share, _sample(game)
+    for kind in range(4):
+        game.kinds[kind] = 0
+    for other in range(game.n_others):
+        red, draw = _sample(game), uniform(game)
+        kind = (draw > responses[red, 0]) + (draw > responses[red, 1]) + (draw > responses[red, 2])
+        game.others[other] = kind
+        game.kinds[kind] += 1
+
+
+@inline
+def _p_red(game: Record, table: Array, memo: Array) -> float:
+    """The same evidence recurs often, so recent posteriors are kept."""
+    key = 1 + game.own_red + 64 * (game.kinds[0] + 131 * (game.kinds[1] + 131 * game.kinds[2]))
+    slot = np.uint64(key) % np.uint64(MEMO_SIZE)
+    if memo[slot, 0] != key:
+        memo[slot, 0], memo[slot, 1] = key, posterior_mean(game.own_red, game.kinds, table)
+    return memo[slot, 1]
+
+
+@inline
+def _observe(game: Record, out: Array, row: int) -> None:
+    out[row, 0] = 2 * game.own_red / game.sample_size - 1
+    for other in range(out.shape[1] // 2):
+        direction = (game.others[other] & 2) - 1
+        out[row, 1 + 2 * other], out[row, 2 + 2 * other] = direction, direction * (game.others[other] & 1)
+
+
+@jit
+def reset(games: Array, responses: Array, chosen: Array, observations: Array) -> None:
+    for i in range(len(games)):
+        if chosen[i]:
+            _begin(games[i], responses)
+        _observe(games[i], observations, i)
+
+
+@jit
+def step(
+    games: Array,
+    responses: Array,
+    table: Array,
+    memo: Array,
+    actions: Array,
+    observations: Array,
+    rewards: Array,
+    ended: Array,
+    results: Array,
+) -> int:
+    trials_ended = 0
+    for i in range(len(games)):
+        game, result = games[i], results[i]
+        if game.over:
+            _begin(game, responses)
+            rewards[i] = 0.0
+        else:
+            game.over, game.choice = True, actions[i]
+            result.trial_ended, result.correct = True, game.choice == game.marble
+            result.marble, result.share = game.marble, game.share
+            result.p_correct = abs(game.choice - _p_red(game, table, memo))  # RED is 0
+            rewards[i] = result.p_correct if game.expected else 1.0 * result.correct
+            trials_ended += 1
+        ended[i] = game.over
+        _observe(game, observations, i)
+    return trials_ended

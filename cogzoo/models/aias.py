@@ -1,0 +1,173 @@
+"""Approximate inference with active sampling (Li, 2024, chapter 2), and its three variants.
+
+`open_beliefs`, `draw_sample` and `choose` are the whole model. The sampling environment and its agents take
+them a step at a time, and `simulate` loops over them.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.models.confidence import MAX_LOG_LIKELIHOOD, belief_fields, capacity, most_confident
+from cogzoo.models.observer import MAX_STEPS, Observer, Simulation
+from cogzoo.models.parameters import parameter
+from cogzoo.randomness import STREAM, below, normal, random_bits, scramble
+
+ACTIVE, RANDOM, SAME, ONCE = range(4)
+SIGMA_RANGE = (1e-6, 1e6)
+PRIOR_MEAN_RANGE = (-MAX_LOG_LIKELIHOOD, MAX_LOG_LIKELIHOOD)
+
+
+def world_fields(n_categories: int) -> list[tuple[Any, ...]]:
+    """A belief, with the truth that its samples come from."""
+    size = capacity(n_categories)
+    settings = [(name, "f8") for name in ("sigma", "prior_mean", "prior_sd")]
+    return [*belief_fields(n_categories), *settings, ("truth", "f8", size), ("drawn", "i4", size), ("noise", "u8")]
+
+
+POLICY_FIELDS = [("steps", "i8"), ("queued", "i8"), ("last_confidence", "f8"), ("choice", "i8")]
+
+
+@inline
+def open_beliefs(world: Record) -> None:
+    """Start from the prior, and draw the opening sample of each category."""
+    world.noise = random_bits(world)
+    for category in range(world.n):
+        world.mean[category], world.variance[category] = world.prior_mean, world.prior_sd**2
+        world.drawn[category] = 0
+        draw_sample(world, category)
+
+
+@inline
+def sample_value(world: Record, category: int, index: int) -> float:
+    """A category's samples are fixed when the trial opens, so every policy meets the same ones."""
+    world.stream = scramble(world.noise + np.uint64(index * 64 + category))
+    return world.truth[category] + world.sigma * normal(world)
+
+
+@inline
+def draw_sample(world: Record, category: int) -> None:
+    sample = sample_value(world, category, world.drawn[category])
+    weight = world.variance[category] / (world.variance[category] + world.sigma**2)
+    world.mean[category] += weight * (sample - world.mean[category])
+    world.variance[category] = weight * world.sigma**2
+    world.drawn[category] += 1
+
+
+@inline
+def _imagine_sample(mind: Record, category: int) -> None:
+    weight = mind.variance[category] / (mind.variance[category] + mind.sigma**2)
+    mind.mean[category] += math.sqrt(weight * mind.variance[category]) * normal(mind)
+    mind.variance[category] = weight * mind.sigma**2
+
+
+@inline
+def _confidence_after_one(mind: Record, category: int) -> float:
+    held = mind.mean[category], mind.variance[category]
+    _imagine_sample(mind, category)
+    confidence = most_confident(mind)[1]
+    mind.mean[category], mind.variance[category] = held
+    return confidence
+
+
+@jit
+def _confidence_after_all(mind: Record) -> float:
+    held = np.empty((mind.n, 2))
+    for category in range(mind.n):
+        held[category, 0], held[category, 1] = mind.mean[category], mind.variance[category]
+        _imagine_sample(mind, category)
+    confidence = most_confident(mind)[1]
+    for category in range(mind.n):
+        mind.mean[category], mind.variance[category] = held[category, 0], held[category, 1]
+    return confidence
+
+
+@jit
+def choose(mind: Record, variant: int, epsilon: float, max_steps: int) -> int:
+    """The category to sample next, or `mind.n` to stop. `mind.steps` and `mind.queued` start a trial at 0."""
+    if mind.queued:  # AISS is part-way through a round
+        mind.queued -= 1
+        return mind.queued
+    before = mind.last_confidence
+    mind.choice, mind.last_confidence = most_confident(mind)
+    if variant == ONCE or mind.steps >= max_steps:
+        return mind.n
+    if variant == ACTIVE:
+        category, utility = 0, -1.0
+        for candidate in range(mind.n):
+            change = abs(_confidence_after_one(mind, candidate) - mind.last_confidence)
+            if change > utility:
+                category, utility = candidate, change
+    elif variant == RANDOM:
+        category, utility = below(mind, mind.n), abs(mind.last_confidence - before) if mind.steps else math.inf
+    else:
+        category, utility = mind.n - 1, abs(_confidence_after_all(mind) - mind.last_confidence)
+    if utility <= epsilon:
+        return mind.n
+    mind.steps += 1
+    mind.queued = category if variant == SAME else 0
+    return category
+
+
+@jit
+def _run(minds: Array, truths: Array, rows: Array, variant: int, epsilon: float, max_steps: int, out: Any) -> None:
+    mind = minds[0]
+    for trial in range(len(truths)):
+        mind.stream, mind.steps = rows[trial].stream, 0
+        for category in range(mind.n):
+            mind.truth[category] = truths[trial, category]
+        open_beliefs(mind)
+        while True:
+            wanted = choose(mind, variant, epsilon, max_steps)
+            if wanted == mind.n:
+                break
+            draw_sample(mind, wanted)
+        out.choice[trial], out.confidence[trial], out.samples[trial] = mind.choice, mind.last_confidence, mind.steps
+
+
+@dataclass(frozen=True)
+class AIAS(Observer):
+    """Samples the category whose imagined sample would most change its confidence, until none would much.
+
+    A prior left as None is the empirical one: the task's, or the moments of what `simulate` is given.
+    """
+
+    sigma: float = parameter(0.7, SIGMA_RANGE, (0.1, 8), log=True)
+    epsilon: float = parameter(0.03, (0, 1), (0.002, 0.5), log=True)
+    prior_mean: float | None = parameter(None, PRIOR_MEAN_RANGE)
+    prior_sd: float | None = parameter(None, SIGMA_RANGE)
+    max_steps: float = parameter(MAX_STEPS, (0, MAX_STEPS))
+    variant: ClassVar[int] = ACTIVE
+
+    def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
+        count = log_likelihoods.shape[1]
+        mind = np.zeros(1, record_type([*STREAM, *world_fields(count), *POLICY_FIELDS]))
+        mind["n"], mind["sigma"] = count, self.sigma
+        mind["prior_mean"] = log_likelihoods.mean() if self.prior_mean is None else self.prior_mean
+        mind["prior_sd"] = self.prior_sd or max(log_likelihoods.std(), SIGMA_RANGE[0])
+        _run(mind, log_likelihoods, rows, self.variant, self.epsilon, int(self.max_steps), out)
+
+
+@dataclass(frozen=True)
+class AIRS(AIAS):
+    """Samples a random category, and stops after a sample that hardly changed its confidence."""
+
+    variant: ClassVar[int] = RANDOM
+
+
+@dataclass(frozen=True)
+class AISS(AIAS):
+    """Samples every category in each step, until an imagined round would hardly change its confidence."""
+
+    variant: ClassVar[int] = SAME
+
+
+@dataclass(frozen=True)
+class AISSOnce(AIAS):
+    """The source's AISS*: decides from the opening samples, so epsilon has no effect."""
+
+    epsilon: float = parameter(0.03, (0, 1))
+    variant: ClassVar[int] = ONCE

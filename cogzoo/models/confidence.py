@@ -1,0 +1,189 @@
+"""Comparative confidence: the chance that a category's log-likelihood is the highest, under normal beliefs.
+
+Kernels take a record with the fields of `belief_fields`.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.legendre import leggauss
+
+from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.models.normal import cdf, pdf_over_cdf
+
+MAX_CATEGORIES = 32
+MAX_LOG_LIKELIHOOD = 1e6
+_REACH = 4.8  # SDs beyond which a belief counts as all on one side
+_PANEL = 1.6  # SDs of the narrowest belief still in play
+
+
+def _rule(count: int) -> Array:
+    """Gauss-Legendre nodes and weights on (0, 1)."""
+    nodes, weights = leggauss(count)
+    return np.column_stack([(nodes + 1) / 2, weights / 2])
+
+
+_RULE_3, _RULE_5, _RULE_8 = _rule(3), _rule(5), _rule(8)
+
+
+def capacity(n_categories: int) -> int:
+    """The length of a record's arrays. Two sizes keep small tasks compact, and compile only twice."""
+    return 3 if n_categories <= 3 else MAX_CATEGORIES
+
+
+def belief_fields(n_categories: int) -> list[tuple[Any, ...]]:
+    return [("n", "i8"), *((name, "f8", capacity(n_categories)) for name in ("mean", "variance", "confidence"))]
+
+
+def comparative_confidence(means: Any, sds: Any) -> Array:
+    """Every category's confidence. The last axis of `means` and `sds` is the category."""
+    means, sds = np.broadcast_arrays(np.asarray(means, float), np.asarray(sds, float))
+    check_log_likelihoods(means.reshape(-1, *means.shape[-1:]), "means")
+    if not ((sds >= 1e-100) & (sds <= 1e100)).all():
+        raise ValueError("Every SD must be positive and finite.")
+    count = means.shape[-1]
+    belief = np.zeros(1, record_type(belief_fields(count)))
+    return _confidences(belief, means.reshape(-1, count), sds.reshape(-1, count)).reshape(means.shape)
+
+
+def check_log_likelihoods(values: Any, name: str = "log_likelihoods") -> Array:
+    array = np.ascontiguousarray(values, float)
+    if array.ndim != 2 or not 2 <= array.shape[1] <= MAX_CATEGORIES:
+        raise ValueError(f"{name} must have shape (trials, 2 to {MAX_CATEGORIES} categories), not {array.shape}.")
+    if array.size and not -MAX_LOG_LIKELIHOOD <= array.min() <= array.max() <= MAX_LOG_LIKELIHOOD:
+        trial, category = np.argwhere(~(np.abs(array) <= MAX_LOG_LIKELIHOOD))[0]
+        raise ValueError(
+            f"{name}[{trial}, {category}] is {array[trial, category]}. Values cannot be NaN or infinite, "
+            f"and must lie within {MAX_LOG_LIKELIHOOD:g} of 0."
+        )
+    return array
+
+
+@jit
+def _confidences(beliefs: Array, means: Array, sds: Array) -> Array:
+    belief, out = beliefs[0], np.empty(means.shape)
+    belief.n = means.shape[1]
+    for row in range(len(means)):
+        for i in range(belief.n):
+            belief.mean[i], belief.variance[i] = means[row, i], sds[row, i] ** 2
+        if belief.n > 3:
+            integrate_all(belief)
+        for i in range(belief.n):
+            out[row, i] = belief.confidence[i] if belief.n > 3 else _closed_form(belief, i)
+    return out
+
+
+@jit
+def most_confident(belief: Record) -> tuple[int, float]:
+    """The category of highest confidence, and that confidence."""
+    best = _highest(belief.mean, belief.n)
+    if belief.n > 3:
+        integrate_all(belief)
+        best = _highest(belief.confidence, belief.n)
+        return best, belief.confidence[best]
+    leader, highest = best, _closed_form(belief, best)
+    if highest < 0.5:
+        for rival in range(belief.n):
+            if _could_beat(belief, rival, leader, highest):
+                confidence = _closed_form(belief, rival)
+                if confidence > highest:
+                    best, highest = rival, confidence
+    return best, highest
+
+
+@inline
+def best_choice(belief: Record) -> int:
+    """The category of highest confidence, without the integral where a bound settles it."""
+    leader = _highest(belief.mean, belief.n)
+    at_least = 1.0
+    for rival in range(belief.n):
+        at_least -= cdf(_lead(belief, rival, leader)) * (rival != leader)
+    for rival in range(belief.n):
+        if _could_beat(belief, rival, leader, at_least):
+            return most_confident(belief)[0]
+    return leader
+
+
+@inline
+def _highest(values: Array, count: int) -> int:
+    best = 0
+    for i in range(1, count):
+        best = i if values[i] > values[best] else best
+    return best
+
+
+@inline
+def _lead(belief: Record, i: int, j: int) -> float:
+    return (belief.mean[i] - belief.mean[j]) / math.sqrt(belief.variance[i] + belief.variance[j])
+
+
+@inline
+def _could_beat(belief: Record, rival: int, leader: int, confidence: float) -> bool:
+    """A rival with a lower mean needs the wider belief, and a good enough chance against the leader alone."""
+    return belief.variance[rival] > belief.variance[leader] and cdf(_lead(belief, rival, leader)) > confidence
+
+
+@inline
+def _closed_form(belief: Record, i: int) -> float:
+    if belief.n == 2:
+        return cdf(_lead(belief, i, 1 - i))
+    one, other = (1 if i == 0 else 0), (1 if i == 2 else 2)
+    scale_one = 1 / math.sqrt(belief.variance[i] + belief.variance[one])
+    scale_other = 1 / math.sqrt(belief.variance[i] + belief.variance[other])
+    h, k = (belief.mean[i] - belief.mean[one]) * scale_one, (belief.mean[i] - belief.mean[other]) * scale_other
+    correlation = belief.variance[i] * scale_one * scale_other
+    independent = cdf(h) * cdf(k)
+    if max(abs(h), abs(k)) > _REACH:
+        return independent
+    if correlation <= 0.6:
+        return independent + _dependence(h, k, correlation, _RULE_3)
+    if correlation <= 0.95:
+        return independent + _dependence(h, k, correlation, _RULE_8)
+    integrate_all(belief)
+    return belief.confidence[i]
+
+
+@inline
+def _dependence(h: float, k: float, correlation: float, rule: Array) -> float:
+    """What correlation adds to a bivariate normal CDF: Sheppard's integral, over the half-angle's tangent."""
+    end, total = correlation / (1 + math.sqrt(1 - correlation**2)), 0.0
+    for node in range(len(rule)):
+        t = end * rule[node, 0]
+        plus, minus = 1 + t * t, 1 - t * t
+        total += rule[node, 1] / plus * math.exp(plus * (2 * h * k * t - (h * h + k * k) / 2 * plus) / minus**2)
+    return total * end / math.pi
+
+
+@jit
+def integrate_all(belief: Record) -> None:
+    """Fill `belief.confidence`: each density times the others' CDFs, in panels that widen as beliefs drop out."""
+    origin = belief.mean[_highest(belief.mean, belief.n)]
+    scratch = np.empty((3, belief.n))  # centre, 1 / SD, and where the belief ends
+    x = -math.inf
+    for i in range(belief.n):
+        sd, centre = math.sqrt(belief.variance[i]), belief.mean[i] - origin
+        scratch[0, i], scratch[1, i], scratch[2, i] = centre, 1 / sd, centre + _REACH * sd
+        belief.confidence[i], x = 0.0, max(x, centre - _REACH * sd)
+    while True:
+        sharpest = 0.0
+        for i in range(belief.n):
+            if scratch[2, i] > x:
+                sharpest = max(sharpest, scratch[1, i])
+        if sharpest == 0:
+            break
+        width = _PANEL / sharpest
+        for node in range(len(_RULE_5)):
+            at, weight = x + width * _RULE_5[node, 0], width * _RULE_5[node, 1]
+            for i in range(belief.n):
+                if scratch[2, i] > x:
+                    weight *= cdf((at - scratch[0, i]) * scratch[1, i])
+            for i in range(belief.n):
+                if scratch[2, i] > x:
+                    belief.confidence[i] += weight * scratch[1, i] * pdf_over_cdf((at - scratch[0, i]) * scratch[1, i])
+        x += width
+    total = 0.0
+    for i in range(belief.n):
+        total += belief.confidence[i]
+    for i in range(belief.n):
+        belief.confidence[i] /= total

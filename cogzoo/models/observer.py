@@ -1,0 +1,69 @@
+"""What the eight observers of categorization share: sensory noise, confidence boundaries and lapses."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cogzoo.compiled import Array
+from cogzoo.models.confidence import check_log_likelihoods
+from cogzoo.models.parameters import Model, parameter
+from cogzoo.randomness import streams
+
+MAX_STEPS = 1000
+LEVELS = 4  # of reported confidence
+
+
+class Simulation(NamedTuple):
+    choice: Array  # from 0
+    confidence: Array  # continuous, before the boundaries and lapses
+    samples: Array  # steps taken; 0 for a model with no process
+
+
+@dataclass(frozen=True, kw_only=True)
+class SensoryNoise(Model):
+    """A Gabor's measurement has variance floor + gain * contrast ** -exponent: the source's gamma, alpha, beta."""
+
+    noise_floor: float = parameter(5.0, (0, 1e4), (0.01, 200), log=True)
+    noise_gain: float = parameter(0.5, (0, 1e4), (1e-12, 100), log=True)
+    noise_exponent: float = parameter(1.0, (0, 8), (0.3, 6))
+
+    def noise_sd(self, contrast: Any) -> Array:
+        return np.sqrt(self.noise_floor + self.noise_gain * np.power(contrast, -self.noise_exponent))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observer(SensoryNoise, ABC):
+    b1: float = parameter(0.6, (0, 100))
+    b2: float = parameter(0.8, (0, 100))
+    b3: float = parameter(0.95, (0, 100))
+    lapse: float = parameter(0.0, (0, 1), (1e-4, 0.9))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.b1 <= self.b2 <= self.b3:
+            raise ValueError(f"The confidence boundaries must be in order, b1 <= b2 <= b3, not {self.boundaries}.")
+
+    @property
+    def boundaries(self) -> tuple[float, float, float]:
+        return self.b1, self.b2, self.b3
+
+    def simulate(self, log_likelihoods: Any, seed: Any = None) -> Simulation:
+        """One decision for each row of true log-likelihoods. `seed` is one number, or one for each row."""
+        values = check_log_likelihoods(log_likelihoods)
+        out = Simulation(np.zeros(len(values), np.int64), np.zeros(len(values)), np.zeros(len(values), np.int64))
+        if len(values):
+            self._decide(values, streams(seed, len(values)), out)
+        return out
+
+    @abstractmethod
+    def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None: ...
+
+    def report(self, simulation: Simulation, n_categories: int, uniform: Array) -> Array:
+        """Responses as category * 4 + level, both from 0. `uniform` decides the lapses."""
+        intended = simulation.choice * LEVELS + np.searchsorted(self.boundaries, simulation.confidence)
+        if self.lapse == 0:
+            return intended
+        at_random = np.minimum(uniform / self.lapse, 1) * (n_categories * LEVELS)
+        return np.where(uniform < self.lapse, at_random.astype(np.int64), intended)
