@@ -12,6 +12,7 @@ pettingzoo.register("parallel", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:Zo
 pettingzoo.register("aec", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:aec_env")
 register("cogzoo/ZombieEscapeTeam-v0", f"{_ZOMBIE_ESCAPE}.game:TeamGame")
 register("cogzoo/ZombieEscapeSolo-v0", "cogzoo.agents.partners:solo_game")
+register("cogzoo/RoleChoice-v0", "cogzoo.envs.role_choice.game:RoleChoiceGame")
 register("cogzoo/AIASSampling-v0", "cogzoo.envs.sampling.game:SamplingGame")
 register("cogzoo/ColorClouds-v0", "cogzoo.envs.categorization.game:ColorCloudsGame")
 register("cogzoo/Gabor-v0", "cogzoo.envs.categorization.game:GaborGame")

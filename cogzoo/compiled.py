@@ -20,6 +20,11 @@ def record_type(fields: Iterable[tuple[Any, ...]]) -> np.dtype:
     return np.dtype([*fields, (f"end_{zlib.crc32(repr(fields).encode())}", "u1")], align=True)
 
 
+def field_names(dtype: np.dtype) -> tuple[str, ...]:
+    """The fields that `record_type` was given."""
+    return (dtype.names or ())[:-1]
+
+
 def jit(function: _Function) -> _Function:
     """Compile on first use and keep the result on disk."""
     try:

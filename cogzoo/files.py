@@ -36,3 +36,11 @@ def check_format(path: Path, header: Any, name: str, version: int) -> None:
             f"{path} has {name} format version {header.get('version')}, and this cogzoo reads version "
             f"{version}. Upgrade cogzoo."
         )
+
+
+def write_csv(table: Any, path: Path) -> None:
+    """Write a DataFrame. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    texts = [name for name in table if table[name].dtype.kind == "O"]
+    guarded = {name: table[name].replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True) for name in texts}
+    with replacing(path) as temporary:
+        table.assign(**guarded).to_csv(temporary, index=False)

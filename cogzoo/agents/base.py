@@ -10,6 +10,8 @@ from cogzoo.envs import Task
 from cogzoo.envs.player import Transition
 from cogzoo.randomness import STREAM, as_seeds, keys, uniforms
 
+SEAT_BIT = np.uint64(2**63)  # a dyad's two seeds differ in this bit alone, so that it can share a coin
+
 
 class Agent(ABC):
     """Plays one seat for a batch of participants, one a row. Only `act` has to be written."""

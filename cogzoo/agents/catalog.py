@@ -12,49 +12,56 @@ from typing import Any
 
 from cogzoo import checks
 from cogzoo.agents.base import Agent
-from cogzoo.agents.policy import Network, PolicyAgent, load_network
+from cogzoo.agents.policy import SHIPPED, Network, PolicyAgent, load_network
 from cogzoo.envs import Task
+from cogzoo.models import OBSERVERS, ROLE_MODELS, URN_FORMS
 
-_SHIPPED = Path(__file__).with_name("shipped")
-OBSERVER_NAMES = ("aias", "airs", "aiss", "aiss-once", "max", "difference", "race", "bayes")
-_EVERYWHERE = {"random": "base:Random"}
-# For each task: a class in this package, or a policy file in `shipped`.
-_OBSERVERS = {name: f"observers:{name.replace('-', '_')}" for name in OBSERVER_NAMES}
+_MODEL = "human_models:model_agent"
+# For each task: a callable in this package, or a policy file in `shipped`. `random` plays every task.
 _AGENTS = {
     "ZombieEscape": {
         "dash": "zombie_escape:Dash",
         "baiter": "zombie_escape:Baiter",
         "dasher": "zombie_escape:Dasher",
         "scripted": "zombie_escape:Scripted",
-        "optimal": "zombie_escape:Optimal",
+        **dict.fromkeys(ROLE_MODELS, _MODEL),
         "ppo": "zombie-escape-ppo.npz",
+        "optimal": "zombie_escape:Optimal",
+    },
+    "RoleChoice": {
+        **dict.fromkeys(ROLE_MODELS, _MODEL),
+        "ppo": "role-choice-ppo.npz",
+        "optimal": "role_choice:Optimal",
     },
     "AIASSampling": {
-        **{name: f"sampling:{name.replace('-', '_')}" for name in OBSERVER_NAMES[:4]},
-        "optimal": "sampling:Optimal",
+        **dict.fromkeys(["aias", "airs", "aiss", "aiss-once"], _MODEL),
         "ppo": "sampling-{task.n_categories}-ppo.npz",
+        "optimal": "sampling:Optimal",
     },
-    "ColorClouds": {**_OBSERVERS, "optimal": "observers:Optimal", "ppo": "color-clouds-ppo.npz"},
-    "Gabor": {**_OBSERVERS, "optimal": "observers:Optimal", "ppo": "gabor-ppo.npz"},
-    "Urn": {
-        "urn-observer": "urn:Observer",
-        "urn-choices": "urn:blind_to_confidence",
-        "urn-own": "urn:own_sample_only",
-        "optimal": "urn:optimal",
-        "ppo": "urn-ppo.npz",
-    },
+    "ColorClouds": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "color-clouds-ppo.npz", "optimal": "observers:Optimal"},
+    "Gabor": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "gabor-ppo.npz", "optimal": "observers:Optimal"},
+    "Urn": {**dict.fromkeys(URN_FORMS, _MODEL), "ppo": "urn-ppo.npz", "optimal": "urn:optimal"},
 }
 _POLICY_AGENTS = {"ZombieEscape": "zombie_escape:SeatPolicy"}
 
 
 def agent_names(task: Task) -> list[str]:
-    return list(_built_in(task))
+    """Those that can play these settings: a shipped policy fits some settings only."""
+    return [name for name, target in _built_in(task).items() if not target.endswith(".npz") or _fits(name, task)]
+
+
+def _fits(name: str, task: Task) -> bool:
+    try:
+        make_agent(name, task)
+    except ValueError:
+        return False
+    return True
 
 
 def make_agent(agent: Any, task: Task) -> Agent:
     """A new agent for `task`.
 
-    `agent` is a name, a policy's path or "module:callable", any of which may end in arguments, as in
+    `agent` is a name, the path of a policy or a fit, or "module:callable", any of which may end in arguments, as in
     "ppo(sample=True)". From Python it may also be a callable that takes the task, or an `Agent` to copy.
     """
     if isinstance(agent, Agent):
@@ -73,7 +80,7 @@ def make_agent(agent: Any, task: Task) -> Agent:
 
 
 def _built_in(task: Task) -> dict[str, str]:
-    return _EVERYWHERE | _AGENTS.get(type(task).__name__, {})
+    return {"random": "base:Random"} | _AGENTS.get(type(task).__name__, {})
 
 
 def _factory(name: Any, task: Task) -> Callable[..., Any]:
@@ -82,6 +89,8 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
     if isinstance(name, Network):
         return _policy_factory(name)
     if isinstance(name, str) and (target := _built_in(task).get(name.lower())):
+        if target == _MODEL:
+            return lambda task, **arguments: _ours(_MODEL)(task, name.lower(), **arguments)
         return _shipped(target.format(task=task), task) if target.endswith(".npz") else _ours(target)
     if isinstance(name, (str, PathLike)) and name != "" and Path(name).exists():
         return _from_file(Path(name))
@@ -94,7 +103,7 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
     problem = f"The agent {name!r} plays {' and '.join(homes)} only" if homes else f"Unknown agent {name!r}"
     raise ValueError(
         f"{problem}. For {type(task).__name__}, choose from: {', '.join(agent_names(task))}, "
-        "the path of a policy, or module:callable."
+        "the path of a policy or a fit, or module:callable."
     )
 
 
@@ -103,12 +112,14 @@ def _ours(target: str) -> Callable[..., Any]:
 
 
 def _shipped(file: str, task: Task) -> Callable[..., Any]:
-    if not (_SHIPPED / file).exists():
+    if not (SHIPPED / file).exists():
         raise ValueError(f"No policy ships for {task}. Train one with `cogzoo train`.")
-    return _from_file(_SHIPPED / file)
+    return _from_file(SHIPPED / file)
 
 
 def _from_file(path: Path) -> Callable[..., Any]:
+    if path.suffix.lower() == ".json":
+        return lambda task, **arguments: _ours("human_models:fitted_agent")(task, path, **arguments)
     return _policy_factory(load_network(path / "policy.npz" if path.is_dir() else path))
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cogzoo import checks
-from cogzoo.agents.base import Agent, Transition
+from cogzoo.agents.base import SEAT_BIT, Agent, Transition
 from cogzoo.agents.catalog import make_agent
 from cogzoo.compiled import Array
 from cogzoo.envs import BatchEnv, make_batch
@@ -20,6 +20,7 @@ MAX_EPISODES = 10**8
 class Step(NamedTuple):
     episode: Array  # how many episodes each row had finished before this step
     counted: Array  # False for rows that have played their share and only keep the others company
+    observations: Array  # (rows, seats, features), before the step
     actions: Array  # (rows, seats)
     rewards: Array
     info: dict[str, Any]
@@ -42,7 +43,7 @@ def play(
     episode = np.zeros(count, np.int64)
     observations, _ = env.reset(seed=seeds, options=options(episode))
     for seat, agent in enumerate(agents):
-        agent.reset(keys(seeds, 2 + seat))
+        agent.reset(keys(seeds, 2) ^ SEAT_BIT * np.uint64(seat))
     counted, nobody = np.ones(count, bool), np.zeros(count, bool)
     while True:
         views = observations.reshape(count, seats, -1)
@@ -56,7 +57,7 @@ def play(
             agent.update(
                 Transition(views[:, seat], actions[:, seat], rewards, next_views[:, seat], trial_ended, ended)
             )
-        yield Step(episode, counted, actions, rewards, info)
+        yield Step(episode, counted, views, actions, rewards, info)
         if info and ended.any():
             episode = episode + ended
             counted = episode < episodes

@@ -1,56 +1,52 @@
 """The eight observers, and the Bayes-optimal agent, in the categorization tasks."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from cogzoo import models
 from cogzoo.agents.base import Agent
+from cogzoo.agents.people import People
 from cogzoo.compiled import Array
 from cogzoo.envs.categorization import Categorization, stimuli
 from cogzoo.envs.categorization.rules import brier_reward
-from cogzoo.models.observer import LEVELS, Observer, Simulation
+from cogzoo.models import AIAS
+from cogzoo.models.observer import LEVELS, Observer
 from cogzoo.randomness import new_seeds, normals
 
 
 def with_task_prior(model: Observer, task: Categorization) -> Observer:
     """An AIAS model's prior, where it has none, is the task's empirical one."""
-    if not isinstance(model, models.AIAS):
+    if not isinstance(model, AIAS):
         return model
     mean, sd = task.prior(model)
     return replace(model, prior_mean=mean if model.prior_mean is None else model.prior_mean, prior_sd=model.prior_sd or sd)
 
 
-class ObserverAgent(Agent):
-    """Answers each trial with one run of a model. `last` holds those runs, and so their numbers of steps."""
+class ObserverAgent(People):
+    """Answers each trial with one run of a model. `steps` and `confidence` are the last runs' own."""
 
     task: Categorization
-    last: Simulation
+    steps: Array
+    confidence: Array  # before the boundaries
 
-    def __init__(self, task: Categorization, model: Observer) -> None:
+    def __init__(self, task: Categorization, models: Sequence[Observer]) -> None:
         super().__init__(task)
-        self.model = with_task_prior(model, task)
-        self.cells, self.adds_noise = task.observer_cells(model)
+        self.models = [with_task_prior(model, task) for model in models]
+        self.senses = [task.observer_cells(model) for model in models]
 
     def act(self, observations: Array) -> Array:
         cell, x, y = self.task.read(observations)
-        if self.adds_noise:
-            x = x + self.cells["noise"][cell] * normals(self.memory)
-        self.last = self.model.simulate(stimuli.log_likelihoods(self.cells, cell, x, y), new_seeds(self.memory))
-        return self.model.report(self.last, self.task.n_categories, self.uniform())
-
-
-def _playing(model_class: type[Observer]) -> Callable[..., Agent]:
-    def factory(task: Categorization, **parameters: Any) -> Agent:
-        return ObserverAgent(task, model_class.named(parameters))
-
-    return factory
-
-
-aias, airs, aiss, aiss_once = map(_playing, [models.AIAS, models.AIRS, models.AISS, models.AISSOnce])
-max, difference, race, bayes = map(_playing, [models.Max, models.Difference, models.Race, models.Bayes])
+        noise, seeds, lapses = normals(self.memory), new_seeds(self.memory), self.uniform()
+        actions, self.steps = np.empty((2, len(cell)), np.int64)
+        self.confidence = np.empty(len(cell))
+        for index, rows in self.groups():
+            model, (cells, adds_noise) = self.models[index], self.senses[index]
+            measured = x[rows] + adds_noise * cells["noise"][cell[rows]] * noise[rows]
+            runs = model.simulate(stimuli.log_likelihoods(cells, cell[rows], measured, y[rows]), seeds[rows])
+            actions[rows], self.steps[rows] = model.report(runs, self.task.n_categories, lapses[rows]), runs.samples
+            self.confidence[rows] = runs.confidence
+        return actions
 
 
 class Optimal(Agent):

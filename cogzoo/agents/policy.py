@@ -13,6 +13,7 @@ from cogzoo.compiled import Array
 from cogzoo.envs import Task
 from cogzoo.files import check_format, replacing
 
+SHIPPED = Path(__file__).with_name("shipped")
 FORMAT, VERSION = "cogzoo-policy", 1
 _ACTIVATIONS = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
 

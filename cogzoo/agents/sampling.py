@@ -1,15 +1,11 @@
 """AIAS and its variants, a step at a time, and the best policy that we know for the same problem."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
-from cogzoo import checks, models
 from cogzoo.agents.base import Agent, Transition
 from cogzoo.compiled import Array, jit
 from cogzoo.envs.sampling import AIASSampling, solver
-from cogzoo.models.aias import POLICY_FIELDS, choose
+from cogzoo.models.aias import AIAS, POLICY_FIELDS, choose
 from cogzoo.models.confidence import belief_fields, comparative_confidence
 
 
@@ -18,7 +14,7 @@ class Sampler(Agent):
 
     task: AIASSampling
 
-    def __init__(self, task: AIASSampling, model: models.AIAS) -> None:
+    def __init__(self, task: AIASSampling, model: AIAS) -> None:
         super().__init__(task)
         self.model = model
         self.remembers = (*belief_fields(task.n_categories), ("sigma", "f8"), *POLICY_FIELDS)
@@ -41,17 +37,6 @@ def _choose(minds: Array, observations: Array, sigma: float, variant: int, epsil
             mind.mean[i], mind.variance[i] = observations[row, i], np.float64(observations[row, count + i]) ** 2
         actions[row] = choose(mind, variant, epsilon, max_steps)
     return actions
-
-
-def _playing(model_class: type[models.AIAS]) -> Callable[..., Agent]:
-    def factory(task: AIASSampling, **parameters: Any) -> Agent:
-        checks.known("parameter (the environment sets sigma and the prior)", parameters, ["epsilon", "max_steps"])
-        return Sampler(task, model_class(**parameters))
-
-    return factory
-
-
-aias, airs, aiss, aiss_once = map(_playing, [models.AIAS, models.AIRS, models.AISS, models.AISSOnce])
 
 
 class Optimal(Agent):

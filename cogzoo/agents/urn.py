@@ -1,26 +1,29 @@
 """The urn observer at play."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from cogzoo import checks
 from cogzoo.agents.base import Agent
+from cogzoo.agents.people import People
 from cogzoo.compiled import Array
 from cogzoo.envs.urn import GREEN, RED, Urn
-from cogzoo.models import UrnObserver
+from cogzoo.models.urn import UrnObserver
 
 
-class Observer(Agent):
+class Observer(People):
     task: Urn
 
-    def __init__(self, task: Urn, **parameters: Any) -> None:
+    def __init__(self, task: Urn, models: Sequence[UrnObserver]) -> None:
         super().__init__(task)
-        checks.known("parameter", parameters, [*UrnObserver.bounds(), "uses"])
-        self.model = task.observer(**parameters)
+        self.models = models
 
     def _p_choose_red(self, observations: Array) -> Array:
-        return self.model.p_choose_red(self.model.p_red(*self.task.read(observations)))
+        chances = np.empty(len(observations))
+        for index, rows in self.groups():
+            model = self.models[index]
+            chances[rows] = model.p_choose_red(model.p_red(*self.task.read(observations[rows])))
+        return chances
 
     def act(self, observations: Array) -> Array:
         return np.where(self.uniform() < self._p_choose_red(observations), RED, GREEN)
@@ -31,13 +34,5 @@ class Observer(Agent):
             return np.log(np.where(actions == RED, p_red, 1 - p_red))
 
 
-def blind_to_confidence(task: Urn, **parameters: Any) -> Agent:
-    return Observer(task, uses="choices", **parameters)
-
-
-def own_sample_only(task: Urn, **parameters: Any) -> Agent:
-    return Observer(task, uses="own", **parameters)
-
-
 def optimal(task: Urn) -> Agent:
-    return Observer(task)
+    return Observer(task, [task.observer()])

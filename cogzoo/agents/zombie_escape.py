@@ -1,5 +1,7 @@
 """Zombie Escape's scripted, optimal and trained players."""
 
+from typing import Any
+
 import numpy as np
 
 from cogzoo.agents.base import Agent
@@ -20,7 +22,7 @@ class Scripted(Agent):
     """Takes the role that the condition favours, and plays it closed-loop."""
 
     task: ZombieEscape
-    remembers = (("condition", "i8"), ("baiter", "i8"), ("retreat", "f8"))
+    remembers: tuple[tuple[Any, ...], ...] = (("condition", "i8"), ("baiter", "i8"), ("retreat", "f8"))
 
     def __init__(self, task: ZombieEscape) -> None:
         super().__init__(task)
@@ -29,6 +31,10 @@ class Scripted(Agent):
         self.retreats = np.full((len(self.geometries), 2), np.nan)
         self.margins = self.retreats.copy()
         self.now, self.future = task.blank_trials(1), task.blank_trials(1)
+
+    @property
+    def intended_baiter(self) -> Array:
+        return self.memory["baiter"]
 
     def act(self, observations: Array) -> Array:
         starting = _recognise(observations, self.geometries, self.memory, self.now)

@@ -10,6 +10,7 @@ from cogzoo.agents import run
 from cogzoo.agents.loop import Outcome, seat
 from cogzoo.compiled import Array
 from cogzoo.envs import Task, make_batch
+from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import ZombieEscape
 from cogzoo.envs.zombie_escape.rules import WINS_NEEDED
 from cogzoo.registry import full_id
@@ -65,12 +66,12 @@ def interval(values: Array) -> tuple[float | None, float | None]:
 
 def _task_scores(task: Task, outcome: Outcome) -> dict[str, Any]:
     trials = outcome.trials
-    if isinstance(task, ZombieEscape):
+    if isinstance(task, (ZombieEscape, RoleChoice)):
         return _zombie_escape_scores(task, trials)
     return {f"mean_{name}": float(trials[name].mean()) for name in task.averaged}
 
 
-def _zombie_escape_scores(task: ZombieEscape, trials: dict[str, Array]) -> dict[str, Any]:
+def _zombie_escape_scores(task: ZombieEscape | RoleChoice, trials: dict[str, Array]) -> dict[str, Any]:
     def scores(chosen: Any) -> dict[str, float]:
         success, margin = trials["success"][chosen], trials["margin"][chosen]
         return {"success_rate": float(success.mean()), "mean_margin": float(margin.mean())}

@@ -15,11 +15,11 @@ import gymnasium
 import pettingzoo
 
 from cogzoo.registry import TWO_PLAYER_ID, env_ids
+from cogzoo.rows import Row
 
 BATCH_SIZES = (16, 1024, 65_536)
 ROUNDS = 7
 Stepper = Callable[[int], object]  # takes this many steps
-Row = dict[str, Any]
 
 
 def single(env_id: str, seed: int, **arguments: Any) -> Stepper:

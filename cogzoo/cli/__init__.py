@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from cogzoo.cli import agents, benchmarks
+from cogzoo.cli import agents, benchmarks, findings, fitting, roles
 from cogzoo.cli.output import fail
 from cogzoo.extras import MissingExtraError
 
@@ -18,7 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(agents.app)
+app.add_typer(roles.app)
+app.add_typer(fitting.app)
 app.add_typer(benchmarks.app)
+app.add_typer(findings.app, name="reproduce")
 
 
 def main() -> None:

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, read_pairs
-from cogzoo.cli.output import Row, note, progress, show, table
+from cogzoo.cli.output import note, progress, show, table
 from cogzoo.files import unused
 from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
+from cogzoo.rows import Row
 
 app = typer.Typer()
 DEMO_STEPS = 3_000_000

@@ -9,6 +9,9 @@ import typer
 EnvId = Annotated[str, typer.Argument(help="An id from `cogzoo list`. The namespace and version are optional.")]
 Seed = Annotated[int, typer.Option(min=0, help="Fixes every random draw.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only a JSON list of rows.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+Effort = Annotated[float, typer.Option(help="Scales the number of simulations in a fit.")]
 EnvArgs = Annotated[
     list[str] | None, typer.Option("--env-arg", metavar="KEY=VALUE", help="An argument of the environment.")
 ]

@@ -1,61 +1,54 @@
 """Tables, JSON, progress and errors. Results go to standard output and everything else to standard error."""
 
 import json
-import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
-Row = dict[str, Any]
+from cogzoo.rows import Row, cell, plain, scalar_columns
+
+if TYPE_CHECKING:
+    from cogzoo.benchmarks.report import Report
 
 
 def show(rows: Sequence[Row], as_json: bool, title: str = "") -> None:
     if as_json:
-        print(json.dumps(_plain(list(rows)), allow_nan=False))
+        print(json.dumps(plain(list(rows)), allow_nan=False))
     else:
         table(rows, title)
 
 
 def table(rows: Sequence[Row], title: str = "") -> None:
-    """Lists and dicts in a row are left to the JSON."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    cells = {name: value for row in rows for name, value in row.items() if value is not None}
-    columns = [name for name, value in cells.items() if not isinstance(value, (list, dict))]
+    columns = scalar_columns(rows)
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in columns:
-        grid.add_column(Text(name), justify="left" if isinstance(cells[name], str) else "right", overflow="fold")
+        grid.add_column(Text(name), justify="left" if columns[name] else "right", overflow="fold")
     for row in rows:
-        grid.add_row(*(Text(_cell(row.get(name))) for name in columns))
+        grid.add_row(*(Text(cell(row.get(name))) for name in columns))
     console = Console(width=None if sys.stdout.isatty() else 200)
     if title:
         console.print(Text(title, "bold"))
     console.print(grid, "")
 
 
-def _cell(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return "-"
-    if not isinstance(value, float):
-        return str(value)
-    size = abs(value)
-    if 0 < size < 1e-3:
-        return f"{value:.1e}"
-    return f"{value:,.{3 if size < 10 else 1 if size < 10_000 else 0}f}"
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def present(report: "Report", folder: Path, as_json: bool = False, quiet: bool = False) -> None:
+    page = report.save(folder)
+    if as_json:
+        show(report.rows(), as_json)
+    elif not quiet:
+        print(f"{report.title}\n{report.text}\n")
+        for section in report.sections:
+            if section.rows and section.printed:
+                table(section.rows, section.title)
+                print(section.text, end="\n\n" if section.text else "")
+    note(f"Wrote {page}")
 
 
 @contextmanager

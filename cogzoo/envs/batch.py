@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cogzoo.compiled import Array
+from cogzoo.compiled import Array, field_names
 from cogzoo.envs.actions import read_indices
 from cogzoo.envs.game import Game, build_game
 from cogzoo.envs.screen import RENDER_MODES, Screen
@@ -122,7 +122,7 @@ class BatchEnv(VectorEnv):
 
 def _info(results: Array, ended: Array) -> dict[str, Any]:
     info = {}
-    for name in results.dtype.names or ():
+    for name in field_names(results.dtype):
         info[name], info["_" + name] = results[name], ended.copy()
     return info
 

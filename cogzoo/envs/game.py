@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cogzoo import checks
-from cogzoo.compiled import Array
+from cogzoo.compiled import Array, field_names, record_type
 from cogzoo.randomness import STREAM, keys
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Task(ABC):
 
 def results_of(*named_types: tuple[str, str]) -> np.dtype:
     """The record in which a game reports a finished trial. These fields become `info`."""
-    return np.dtype([("trial_ended", "?"), *named_types], align=True)
+    return record_type([("trial_ended", "?"), *named_types])
 
 
 class Game(ABC):
@@ -60,7 +60,7 @@ class Game(ABC):
 
     @property
     def result_names(self) -> tuple[str, ...]:
-        return self.results.names or ()
+        return field_names(self.results)
 
     def seed(self, chosen: Array, seeds: Array) -> None:
         self.rows["episodes"][chosen] = keys(seeds)

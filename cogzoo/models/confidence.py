@@ -7,10 +7,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.polynomial.legendre import leggauss
 
 from cogzoo.compiled import Array, Record, inline, jit, record_type
-from cogzoo.models.normal import cdf, pdf_over_cdf
+from cogzoo.models.normal import cdf, gauss_legendre, pdf_over_cdf
 
 MAX_CATEGORIES = 32
 MAX_LOG_LIKELIHOOD = 1e6
@@ -18,13 +17,7 @@ _REACH = 4.8  # SDs beyond which a belief counts as all on one side
 _PANEL = 1.6  # SDs of the narrowest belief still in play
 
 
-def _rule(count: int) -> Array:
-    """Gauss-Legendre nodes and weights on (0, 1)."""
-    nodes, weights = leggauss(count)
-    return np.column_stack([(nodes + 1) / 2, weights / 2])
-
-
-_RULE_3, _RULE_5, _RULE_8 = _rule(3), _rule(5), _rule(8)
+_RULE_3, _RULE_5, _RULE_8 = map(gauss_legendre, (3, 5, 8))
 
 
 def capacity(n_categories: int) -> int:

@@ -3,13 +3,20 @@
 import math
 
 import numpy as np
+from numpy.polynomial.legendre import leggauss
 
-from cogzoo.compiled import inline
+from cogzoo.compiled import Array, inline
 
 _REACH, _PER_UNIT = 8.5, 256
 _POINTS = np.arange(-_REACH * _PER_UNIT, _REACH * _PER_UNIT + 2) / _PER_UNIT
 _CDF = np.array([0.5 * math.erfc(-z / math.sqrt(2)) for z in _POINTS])
 _PDF_OVER_CDF = np.exp(-0.5 * _POINTS**2) / math.sqrt(2 * math.pi) / _CDF
+
+
+def gauss_legendre(count: int) -> Array:
+    """(node, weight) rows of a rule on (0, 1)."""
+    nodes, weights = leggauss(count)
+    return np.column_stack([(nodes + 1) / 2, weights / 2])
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from cogzoo.models.parameters import Model, parameter
 from cogzoo.randomness import streams
 
 MAX_STEPS = 1000
+PIVOT_CONTRAST = 0.012  # fitting moves the noise at this contrast, which hardly depends on the exponent
 LEVELS = 4  # of reported confidence
 
 
@@ -25,9 +26,9 @@ class Simulation(NamedTuple):
 class SensoryNoise(Model):
     """A Gabor's measurement has variance floor + gain * contrast ** -exponent: the source's gamma, alpha, beta."""
 
-    noise_floor: float = parameter(5.0, (0, 1e4), (0.01, 200), log=True)
-    noise_gain: float = parameter(0.5, (0, 1e4), (1e-12, 100), log=True)
-    noise_exponent: float = parameter(1.0, (0, 8), (0.3, 6))
+    noise_floor: float = parameter(5.0, (0, 1e4), (0.2, 100), log=True)
+    noise_gain: float = parameter(0.5, (0, 1e4), (1, 3000), log=True)  # searched at PIVOT_CONTRAST
+    noise_exponent: float = parameter(1.0, (0, 8), (0.3, 5))
 
     def noise_sd(self, contrast: Any) -> Array:
         return np.sqrt(self.noise_floor + self.noise_gain * np.power(contrast, -self.noise_exponent))
@@ -39,6 +40,7 @@ class Observer(SensoryNoise, ABC):
     b2: float = parameter(0.8, (0, 100))
     b3: float = parameter(0.95, (0, 100))
     lapse: float = parameter(0.0, (0, 1), (1e-4, 0.9))
+    highest_boundary: ClassVar[float] = 1.0  # that a search over the boundaries needs to try
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr
 
 from cogzoo.compiled import Array, Record, inline, jit
 from cogzoo.models.observer import MAX_STEPS, Observer, Simulation
@@ -63,6 +64,13 @@ class Bayes(Observer):
     b1: float = parameter(0.5, (0, 100))
     b2: float = parameter(1.2, (0, 100))
     b3: float = parameter(2.5, (0, 100))
+    highest_boundary = 12.0
+
+    def cumulative(self, log_likelihoods: Array, edges: Array) -> Array:
+        """Exactly, for two categories: (trials, choice, edge), the chance of that choice and no more confidence."""
+        odds = (log_likelihoods - log_likelihoods[:, ::-1])[:, :, None]
+        scale = max(self.decision_noise, 1e-12)
+        return ndtr((edges - odds) / scale) - ndtr(-odds / scale)
 
     def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
         _noisy_odds(log_likelihoods, rows, self.decision_noise, out)

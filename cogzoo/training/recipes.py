@@ -64,6 +64,10 @@ _ZOMBIE_ESCAPE: dict[str, Any] = {
 _ZOMBIE_PPO = {"ent_coef": 0.003, "gae_lambda": 0.9, "batch_size": 1024, "policy_kwargs": _network(128, 64)}
 _ZOMBIE_A2C = {"ent_coef": 0.03, "gae_lambda": 0.9, "normalize_advantage": True, "n_steps": 16}
 _SAMPLING = {"gae_lambda": 0.8, "ent_coef": 0.003}
+# A failed trial uses up nothing that the return shows until the tenth, so these look little ahead.
+_ROLES = {"gamma": 0.5, "batch_size": 512, "ent_coef": 0.01}
+_ROLES_A2C = {"gamma": 0.5, "normalize_advantage": True, "ent_coef": 0.01}
+_ROLES_DQN = {"gamma": 0.5, "learning_starts": 5000, "target_update_interval": 2000}
 _ONE_STEP_PPO = {"ent_coef": 0.01}
 _ONE_STEP_A2C = {"ent_coef": 0.01, "normalize_advantage": True}
 
@@ -71,6 +75,10 @@ _TUNED = {
     ("ZombieEscape", "ppo"): _tuned("ppo", 12_000_000, 512, _ZOMBIE_PPO, **_ZOMBIE_ESCAPE),
     ("ZombieEscape", "a2c"): _tuned("a2c", 6_000_000, 128, _ZOMBIE_A2C, **_ZOMBIE_ESCAPE),
     ("ZombieEscape", "dqn"): _tuned("dqn", 6_000_000, 512, **_ZOMBIE_ESCAPE),
+    **{
+        ("RoleChoice", algo): _tuned(algo, steps, 64, tuning, shaping={"reward": "margin"}, validation_episodes=1800)
+        for algo, steps, tuning in [("ppo", 300_000, _ROLES), ("a2c", 200_000, _ROLES_A2C), ("dqn", 150_000, _ROLES_DQN)]
+    },
     **{
         ("AIASSampling", algo): _tuned(algo, steps, 512, tuning, validation_episodes=16_000, validate_every=10**6)
         for algo, steps, tuning in [("ppo", 6_000_000, _SAMPLING), ("a2c", 3_000_000, _SAMPLING), ("dqn", 2_000_000, {})]

@@ -59,6 +59,16 @@ class Categorization(Task):
     def read_trials(self, columns: Columns) -> tuple[Array, Array, Array]:
         """The cell, x and y of recorded trials."""
 
+    @abstractmethod
+    def columns(self, observations: Array) -> dict[str, Array]:
+        """Observations as the columns of recorded trials."""
+
+    def show(self, trials: Any) -> Array:
+        """Recorded trials as observations, with no noise added."""
+        cell, x, y = self.read_trials(Columns(trials))
+        stimulus = np.column_stack([x, y])[:, : self.cells["shown"][0]] / self.cells["unit"][0]
+        return np.column_stack([stimulus, self._features[cell]]).astype(np.float32)
+
     @property
     def n_actions(self) -> int:
         return self.n_categories * LEVELS
@@ -109,6 +119,10 @@ class ColorClouds(Categorization):
         cell = columns.among("configuration", list(stimuli.CLOUD_CENTRES))
         return cell, columns.numbers("x", 5000), columns.numbers("y", 5000)
 
+    def columns(self, observations: Array) -> dict[str, Array]:
+        cell, x, y = self.read(observations)
+        return {"configuration": cell + 1, "x": x, "y": y}
+
 
 @dataclass(frozen=True)
 class Gabor(Categorization):
@@ -149,6 +163,10 @@ class Gabor(Categorization):
     def read_trials(self, columns: Columns) -> tuple[Array, Array, Array]:
         cell = 6 * columns.among("task", list(stimuli.GABOR_TASKS)) + columns.among("difficulty", range(1, 7))
         return cell, columns.numbers("orientation", 360), np.zeros(len(cell))
+
+    def columns(self, observations: Array) -> dict[str, Array]:
+        cell, x, _ = self.read(observations)
+        return {"task": np.where(cell < 6, "A", "B"), "difficulty": cell % 6 + 1, "orientation": x}
 
 
 def _listed(name: str, value: Any, everything: str, choices: Any) -> tuple:

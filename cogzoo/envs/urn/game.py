@@ -49,6 +49,14 @@ class Urn(Task):
         own_red = np.rint((observations[:, 0] + 1) / 2 * self.sample_size).astype(np.int64)
         return own_red, observations[:, 1::2] > 0, observations[:, 2::2] != 0
 
+    def columns(self, observations: Array) -> dict[str, Any]:
+        """Observations as the columns of a table of trials."""
+        own_red, chose_red, confident = self.read(observations)
+        columns = {"sample_size": self.sample_size, "own_red": own_red, "k_red": self.k_red, "k_conf": self.k_conf}
+        for other in range(self.n_others):
+            columns |= {f"chose_red_{other + 1}": chose_red[:, other], f"confident_{other + 1}": confident[:, other]}
+        return columns
+
     def show(self, own_red: Array, chose_red: Array, confident: Array) -> Array:
         """The inverse of `read`."""
         direction = 2.0 * chose_red - 1

@@ -6,6 +6,8 @@ from itertools import product
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from cogzoo import checks
 from cogzoo.envs.zombie_escape.rules import CURE_X, MIDDLE_Y, START_X, WIDTH
 
@@ -43,6 +45,11 @@ PRACTICE = (Condition(0, 60, -0.3, 800, "P1"), Condition(0, 60, 0.3, 800, "P2"))
 FORMAL = (*_block(1, 25, 30, 880), *_block(10, 35, 60, 660))
 CONDITIONS = {condition.name: condition for condition in PRACTICE + FORMAL}
 _GROUPS = {"FORMAL": FORMAL, "PRACTICE": PRACTICE, "ALL": PRACTICE + FORMAL}
+
+
+def experiment_order(seed: int) -> list[int]:
+    """Indices into `CONDITIONS`: the practice ones, then the formal ones shuffled."""
+    return [0, 1, *(len(PRACTICE) + np.random.default_rng(seed).permutation(len(FORMAL))).tolist()]
 
 
 def read_conditions(value: Any) -> tuple[Condition, ...]:

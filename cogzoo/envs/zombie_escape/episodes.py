@@ -23,9 +23,10 @@ GAME = record_type(
         ("margin", "f8"),
     ],
 )
-RESULTS = results_of(
+RESULT_FIELDS = (
     ("success", "?"), ("margin", "f8"), ("baiter", "i8"), ("ticks", "i8"), ("condition_index", "i8")
 )
+RESULTS = results_of(*RESULT_FIELDS)
 MARGIN_SCALE = 300.0
 
 
@@ -36,7 +37,7 @@ def _begin_trial(game: Record, pool: Array) -> None:
 
 
 @jit
-def _begin_episode(game: Record, pool: Array, wanted: int) -> None:
+def begin_episode(game: Record, pool: Array, wanted: int) -> None:
     next_episode(game)
     drawn = below(game, len(pool))
     game.condition_index = drawn if wanted < 0 else wanted
@@ -46,7 +47,7 @@ def _begin_episode(game: Record, pool: Array, wanted: int) -> None:
 
 
 @jit
-def _end_trial(game: Record, pool: Array, result: Record) -> float:
+def end_trial(game: Record, pool: Array, result: Record) -> float:
     game.success, game.margin, game.baiter = rules.score(game)
     result.trial_ended, result.ticks, result.condition_index = True, game.ticks, game.condition_index
     result.success, result.margin, result.baiter = game.success, game.margin, game.baiter
@@ -73,7 +74,7 @@ def reset(games: Array, pool: Array, chosen: Array, wanted: Array, observations:
     """`wanted` holds each row's index into the pool, or -1 for a random one."""
     for i in range(len(games)):
         if chosen[i]:
-            _begin_episode(games[i], pool, wanted[i])
+            begin_episode(games[i], pool, wanted[i])
         observe(games[i], observations, i)
 
 
@@ -93,9 +94,9 @@ def step(
         game = games[i]
         rewards[i] = 0.0
         if game.over:
-            _begin_episode(game, pool, -1)
+            begin_episode(game, pool, -1)
         elif game.ended:
-            rewards[i] = _end_trial(game, pool, results[i])
+            rewards[i] = end_trial(game, pool, results[i])
             trials_ended += 1
         ended[i] = game.over
         observe(game, observations, i)
@@ -113,6 +114,6 @@ def step_within_trial(games: Array, top_action: int, bottom_action: int, observa
 @jit
 def finish_trial(games: Array, pool: Array, observations: Array, results: Array) -> float:
     """The second half, once `step_within_trial` has said that the trial ended."""
-    reward = _end_trial(games[0], pool, results[0])
+    reward = end_trial(games[0], pool, results[0])
     observe(games[0], observations, 0)
     return reward

@@ -71,11 +71,14 @@ class TeamGame(Game):
         self.rows["shaped"] = task.reward == "margin"
         self._any_condition = np.full(count, -1)
 
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        wanted = self._any_condition
+    def wanted(self, options: dict[str, Any] | None) -> Array:
+        """Each row's index into the pool of conditions, or -1 for a random one."""
         if options and "condition_index" in options:
-            wanted = read_option(options, "condition_index", len(self.rows), len(self.pool))
-        episodes.reset(self.rows, self.pool, chosen, wanted, observations)
+            return read_option(options, "condition_index", len(self.rows), len(self.pool))
+        return self._any_condition
+
+    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
+        episodes.reset(self.rows, self.pool, chosen, self.wanted(options), observations)
 
     def step(
         self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array

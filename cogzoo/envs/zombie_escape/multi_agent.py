@@ -74,7 +74,7 @@ class ZombieEscapeEnv(ParallelEnv):
         reward, over, info = 0.0, False, {}
         if episodes.step_within_trial(game.rows, top, bottom, both):
             reward = episodes.finish_trial(game.rows, game.pool, both, self._results)
-            info = dict(zip(game.result_names, self._results.item(0), strict=True))
+            info = dict(zip(game.result_names, self._results.item(0), strict=False))
             if over := game.rows["over"].item(0):
                 self.agents = []
         if self.render_mode == "human":

@@ -57,8 +57,8 @@ def observe(game: Record, out: Array, row: int) -> None:
     _write(out, row, 0, top, bottom, (speed, chased, np.float32(1), time))
     _write(out, row, width, bottom, top, (-speed, -chased, np.float32(-1), time))
     if game.whole_condition:
-        _observe_history(game, 0, out, row, 0)
-        _observe_history(game, 1, out, row, width)
+        observe_history(game, 0, out, row, TRIAL_FEATURES)
+        observe_history(game, 1, out, row, width + TRIAL_FEATURES)
 
 
 @inline
@@ -84,13 +84,14 @@ def _write(out: Array, row: int, at: int, me: tuple, partner: tuple, rest: tuple
 
 
 @inline
-def _observe_history(game: Record, seat: int, out: Array, row: int, at: int) -> None:
+def observe_history(game: Record, seat: int, out: Array, row: int, at: int) -> None:
+    """The last five features, from column `at`."""
     played = game.wins + game.losses > 0
-    out[row, at + Feature.WINS] = game.wins / WINS_NEEDED
-    out[row, at + Feature.LOSSES] = game.losses / LOSSES_ALLOWED
-    out[row, at + Feature.LAST_OUTCOME] = played * (2 * game.success - 1)
-    out[row, at + Feature.LAST_BAITER] = played * (1 - 2 * seat) * (1 - 2 * game.baiter)
-    out[row, at + Feature.LAST_MARGIN] = max(game.margin / (4 * UNIT), -MAX_MARGIN) if played else 0.0
+    out[row, at] = game.wins / WINS_NEEDED
+    out[row, at + 1] = game.losses / LOSSES_ALLOWED
+    out[row, at + 2] = played * (2 * game.success - 1)
+    out[row, at + 3] = played * (1 - 2 * seat) * (1 - 2 * game.baiter)
+    out[row, at + 4] = max(game.margin / (4 * UNIT), -MAX_MARGIN) if played else 0.0
 
 
 @inline

@@ -33,10 +33,25 @@ def start_of(task: ZombieEscape, condition: Condition, first_target: int = 0) ->
     return trial
 
 
+def _rules_only(task: ZombieEscape) -> ZombieEscape:
+    return replace(task, condition="P1", episode="trial", reward="success")
+
+
+def _as_if_on_top(condition: Condition, baiter: int) -> Condition:
+    return replace(condition, dx=-condition.dx, dv=-condition.dv) if baiter else condition
+
+
+@lru_cache(maxsize=4096)
+def _retreats_best_first(task: ZombieEscape, condition: Condition, back: int) -> tuple[Array, Array]:
+    retreats, costs = tactics.retreat_costs(start_of(task, condition, first_target=1), 0, task.frame_skip, back)
+    order = np.argsort(costs, kind="stable")
+    return retreats[order], costs[order]
+
+
 def best_retreat(task: ZombieEscape, condition: Condition, baiter: int) -> tuple[float, float]:
     """The tactics' best retreat for the dasher, and its margin: a quick estimate of what `solve` finds."""
-    retreats, costs = tactics.retreat_costs(start_of(task, condition, 1 - baiter), baiter, task.frame_skip, LEFT)
-    return retreats[costs.argmin()], costs.min()
+    retreats, costs = _retreats_best_first(_rules_only(task), _as_if_on_top(condition, baiter), LEFT)
+    return retreats[0], costs[0]
 
 
 def dashing_margin(task: ZombieEscape, condition: Condition) -> float:
@@ -53,9 +68,7 @@ def _dash_together(trials: Array) -> float:
 
 def solve(task: ZombieEscape, condition: Condition, baiter: int, retreat: bool = True) -> Solution | None:
     """None if no plan makes this player the baiter. Without `retreat`, the dasher never moves left."""
-    rules_only = replace(task, condition="P1", episode="trial", reward="success")
-    as_if_on_top = replace(condition, dx=-condition.dx, dv=-condition.dv) if baiter else condition
-    plan = _best_plan(rules_only, as_if_on_top, LEFT if retreat else STAY)
+    plan = _best_plan(_rules_only(task), _as_if_on_top(condition, baiter), LEFT if retreat else STAY)
     start = start_of(task, condition)
     end, played = start.copy(), np.empty((rules.MAX_TICKS, 2), np.int8)
     margin = _follow(start, end, baiter, plan, task.frame_skip, played)
@@ -68,10 +81,9 @@ def solve(task: ZombieEscape, condition: Condition, baiter: int, retreat: bool =
 @lru_cache(maxsize=4096)
 def _best_plan(task: ZombieEscape, condition: Condition, back: int) -> Array:
     start = start_of(task, condition, first_target=1)
-    retreats, costs = tactics.retreat_costs(start, 0, task.frame_skip, back)
     stream = streams(0, 1)
     found = []
-    for retreat in retreats[np.argsort(costs, kind="stable")[:_STARTS]]:
+    for retreat in _retreats_best_first(task, condition, back)[0][:_STARTS]:
         plan = np.empty((tactics.HORIZON // task.frame_skip, 2), np.int8)
         tactics.rehearse(start, 0, retreat, task.frame_skip, back, plan)
         found.append((_anneal(start, plan, task.frame_skip, back, stream), plan))

@@ -1,0 +1,103 @@
+"""The dissertation's whole protocol, played by any pair of agents."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cogzoo import checks
+from cogzoo.agents.loop import Step, play, seat
+from cogzoo.compiled import Array
+from cogzoo.envs import make_batch
+from cogzoo.envs.zombie_escape import CONDITIONS, Feature
+from cogzoo.envs.zombie_escape.conditions import experiment_order
+from cogzoo.envs.zombie_escape.observation import UNIT
+from cogzoo.envs.zombie_escape.rules import CURE_X, MAX_TICKS, MIDDLE_Y
+from cogzoo.randomness import derive_seeds
+
+DYADS_AT_ONCE = 512
+MAX_DYADS = 100_000
+_NAMES = np.array(list(CONDITIONS), object)
+
+
+class Experiment(NamedTuple):
+    trials: pd.DataFrame
+    ticks: pd.DataFrame | None
+
+
+def simulate(
+    agents: Sequence[Any] = ("ble",),
+    dyads: int = 32,
+    seed: int = 0,
+    ticks: bool = False,
+    advance: Callable[[int], None] = lambda conditions: None,
+    purpose: str = "evaluation",
+) -> Experiment:
+    """Two practice conditions, then the eighteen shuffled, each to 3 wins or 10 losses."""
+    checks.whole("dyads", dyads, 1, MAX_DYADS)
+    seeds = derive_seeds(seed, purpose, dyads)
+    blocks = [_block(agents, seeds[at : at + DYADS_AT_ONCE], at, ticks, advance) for at in range(0, dyads, DYADS_AT_ONCE)]
+    return Experiment(_table([trials for trials, _ in blocks]), _table([each for _, each in blocks]) if ticks else None)
+
+
+def _block(agents: Sequence[Any], seeds: Array, first: int, with_ticks: bool, advance: Callable) -> tuple[list, list]:
+    env = make_batch("ZombieEscape", len(seeds), condition="all", episode="condition")
+    players, everyone = seat(env, agents), np.arange(len(seeds))
+    orders = np.array([experiment_order(seed) for seed in seeds.tolist()])
+    trials, ticks, finished = [], [], 0
+
+    def where(step: Step, rows: Array) -> dict[str, Array]:
+        tallies = step.observations[rows, 0, Feature.WINS : Feature.LOSSES + 1] @ [3, 10]
+        return {
+            "dyad": (first + rows + 1).astype(np.int32),
+            "condition": orders[rows, step.episode[rows]].astype(np.int8),
+            "order": step.episode[rows].astype(np.int8) + 1,
+            "trial": np.rint(tallies).astype(np.int8) + 1,
+        }
+
+    for step in play(env, players, seeds, len(CONDITIONS), lambda episode: {"condition_index": orders[everyone, episode]}):
+        if with_ticks:
+            rows = np.flatnonzero(step.counted)
+            ticks.append(where(step, rows) | tick_columns(step.observations[rows, 0], step.actions[rows]))
+        if step.info and len(rows := np.flatnonzero(step.info["trial_ended"] & step.counted)):
+            results = {name: step.info[name][rows] for name in ("success", "margin", "ticks")}
+            trials.append(where(step, rows) | {"baiter": step.info["baiter"][rows]} | _intention(players, rows) | results)
+            before, finished = finished, int(np.minimum(step.episode, len(CONDITIONS)).sum())
+            advance(finished - before)
+    return trials, ticks
+
+
+def _intention(players: Sequence[Any], rows: Array) -> dict[str, Array]:
+    """The intended baiter, where both players have one in mind and it is the same. -1 stands for none."""
+    top, bottom = (each.intended_baiter[rows] if hasattr(each, "intended_baiter") else np.full(len(rows), -1) for each in players)
+    return {"intended_baiter": np.where(top == bottom, top, -1), "clash": top + bottom == 1}
+
+
+def tick_columns(top_views: Array, actions: Array) -> dict[str, Array]:
+    """Where everyone was before a tick, from the top player's observations, and what both players did."""
+    seen = top_views.T
+    top_x = CURE_X - seen[Feature.TO_CURE] * (4 * UNIT)
+    zombie_x = top_x + seen[Feature.ZOMBIE_DX] * UNIT
+    return {
+        "tick": np.rint(seen[Feature.TIME] * MAX_TICKS).astype(np.int16) + 1,
+        "x_0": top_x,
+        "x_1": zombie_x - seen[Feature.PARTNER_ZOMBIE_DX] * UNIT,
+        "zombie_x": zombie_x,
+        "zombie_y": MIDDLE_Y + (seen[Feature.ZOMBIE_DY] - seen[Feature.PARTNER_ZOMBIE_DY]) * (UNIT / 2),
+        "target": (seen[Feature.CHASED] < 0).astype(np.int8),
+        "alive_0": seen[Feature.ALIVE] > 0,
+        "alive_1": seen[Feature.PARTNER_ALIVE] > 0,
+        "action_0": actions[:, 0].astype(np.int8),
+        "action_1": actions[:, 1].astype(np.int8),
+    }
+
+
+def _table(blocks: list[list[dict[str, Array]]]) -> pd.DataFrame:
+    parts = [part for block in blocks for part in block]
+    table = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    table["condition"] = _NAMES[table["condition"]]
+    if "intended_baiter" in table:
+        table["intended_baiter"] = table["intended_baiter"].astype("Int64").replace(-1, pd.NA)
+        table = table.astype({"dyad": int, "order": int, "trial": int})
+    return table.sort_values("dyad", kind="stable", ignore_index=True)

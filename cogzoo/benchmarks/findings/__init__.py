@@ -1,0 +1,1 @@
+"""The sources' figures and numbers, each as a `Report`."""
