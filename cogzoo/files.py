@@ -1,6 +1,7 @@
 """Writing files whole or not at all, and the version stamp of the formats that cogzoo stores."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,9 +39,20 @@ def check_format(path: Path, header: Any, name: str, version: int) -> None:
         )
 
 
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def as_text(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
 def write_csv(table: Any, path: Path) -> None:
-    """Write a DataFrame. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    texts = [name for name in table if table[name].dtype.kind == "O"]
-    guarded = {name: table[name].replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True) for name in texts}
+    """Write a DataFrame, whole or not at all."""
+    risky = {
+        name: {value: as_text(value) for value in table[name].unique() if as_text(value) is not value}
+        for name in table
+        if table[name].dtype.kind == "O"
+    }
     with replacing(path) as temporary:
-        table.assign(**guarded).to_csv(temporary, index=False)
+        table.replace({name: pairs for name, pairs in risky.items() if pairs}).to_csv(temporary, index=False)

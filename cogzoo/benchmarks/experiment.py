@@ -12,8 +12,7 @@ from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
 from cogzoo.envs.zombie_escape import CONDITIONS, Feature
 from cogzoo.envs.zombie_escape.conditions import experiment_order
-from cogzoo.envs.zombie_escape.observation import UNIT
-from cogzoo.envs.zombie_escape.rules import CURE_X, MAX_TICKS, MIDDLE_Y
+from cogzoo.envs.zombie_escape.ticks import tick_columns
 from cogzoo.randomness import derive_seeds
 
 DYADS_AT_ONCE = 512
@@ -72,25 +71,6 @@ def _intention(players: Sequence[Any], rows: Array) -> dict[str, Array]:
     """The intended baiter, where both players have one in mind and it is the same. -1 stands for none."""
     top, bottom = (each.intended_baiter[rows] if hasattr(each, "intended_baiter") else np.full(len(rows), -1) for each in players)
     return {"intended_baiter": np.where(top == bottom, top, -1), "clash": top + bottom == 1}
-
-
-def tick_columns(top_views: Array, actions: Array) -> dict[str, Array]:
-    """Where everyone was before a tick, from the top player's observations, and what both players did."""
-    seen = top_views.T
-    top_x = CURE_X - seen[Feature.TO_CURE] * (4 * UNIT)
-    zombie_x = top_x + seen[Feature.ZOMBIE_DX] * UNIT
-    return {
-        "tick": np.rint(seen[Feature.TIME] * MAX_TICKS).astype(np.int16) + 1,
-        "x_0": top_x,
-        "x_1": zombie_x - seen[Feature.PARTNER_ZOMBIE_DX] * UNIT,
-        "zombie_x": zombie_x,
-        "zombie_y": MIDDLE_Y + (seen[Feature.ZOMBIE_DY] - seen[Feature.PARTNER_ZOMBIE_DY]) * (UNIT / 2),
-        "target": (seen[Feature.CHASED] < 0).astype(np.int8),
-        "alive_0": seen[Feature.ALIVE] > 0,
-        "alive_1": seen[Feature.PARTNER_ALIVE] > 0,
-        "action_0": actions[:, 0].astype(np.int8),
-        "action_1": actions[:, 1].astype(np.int8),
-    }
 
 
 def _table(blocks: list[list[dict[str, Array]]]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from cogzoo.cli import agents, benchmarks, findings, fitting, roles
+from cogzoo.cli import agents, benchmarks, findings, fitting, people, roles
 from cogzoo.cli.output import fail
 from cogzoo.extras import MissingExtraError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.add_typer(agents.app)
 app.add_typer(roles.app)
 app.add_typer(fitting.app)
+app.add_typer(people.app)
 app.add_typer(benchmarks.app)
 app.add_typer(findings.app, name="reproduce")
 

@@ -49,6 +49,8 @@ def load(source: Any) -> Dataset:
     name = published.ALIASES.get(str(source), str(source))
     if name in published.NAMES:
         paths = published.fetch(name)
+    elif Path(source, "trials.csv").exists():  # an export, whose other tables are not trials
+        paths = [Path(source, "trials.csv")]
     elif Path(source).is_dir():
         paths = sorted(path for path in Path(source).iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~")
     elif Path(source).exists():

@@ -10,8 +10,7 @@ PLAYER_RADIUS = 8
 ZOMBIE_LENGTH = 34
 
 
-def draw(game: Record, progress: str, seat: int | None = None) -> pygame.Surface:
-    """With a `seat`, the players are labelled as that seat's player would see them."""
+def draw(game: Record, progress: str, labels: tuple[str, str]) -> pygame.Surface:
     surface = blank(WIDTH, HEIGHT)
     pygame.draw.line(surface, GREEN, (CURE_X, 72), (CURE_X, HEIGHT), 4)
     _tally(surface, 22, "Success:", game["wins"], WINS_NEEDED, GREEN, "needed")
@@ -21,8 +20,7 @@ def draw(game: Record, progress: str, seat: int | None = None) -> pygame.Surface
     for index, colour in enumerate((RED, BLUE)):
         if game["alive"][index]:
             pygame.draw.aacircle(surface, colour, players[index], PLAYER_RADIUS)
-            label = f"player_{index}" if seat is None else "self" if index == seat else "partner"
-            write(surface, label, 22, GREY, center=(players[index].x, players[index].y + 44 * index - 22))
+            write(surface, labels[index], 22, GREY, center=(players[index].x, players[index].y + 44 * index - 22))
     _zombie(surface, pygame.Vector2(game["zombie_x"], game["zombie_y"]), players[game["target"]])
     return surface
 

@@ -18,6 +18,8 @@ from cogzoo.envs.zombie_escape.observation import observation_space
 if TYPE_CHECKING:
     import pygame
 
+PLAYERS = ("player_0", "player_1")
+
 
 @dataclass(frozen=True)
 class ZombieEscape(Task):
@@ -88,8 +90,8 @@ class TeamGame(Game):
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return {"condition_index": np.resize(np.random.default_rng(seed).permutation(len(self.pool)), episodes)}
 
-    def draw(self, row: int, seat: int | None = None) -> "pygame.Surface":
+    def draw(self, row: int, labels: tuple[str, str] = PLAYERS, progress: str = "") -> "pygame.Surface":
         from cogzoo.envs.zombie_escape.drawing import draw
 
         game = self.rows[row]
-        return draw(game, f"Condition: {self.task.conditions[game['condition_index']].name}", seat)
+        return draw(game, progress or f"Condition: {self.task.conditions[game['condition_index']].name}", labels)

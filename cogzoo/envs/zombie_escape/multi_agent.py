@@ -18,10 +18,10 @@ from cogzoo.envs.actions import USUAL_TYPES, read_action
 from cogzoo.envs.screen import RENDER_MODES, Screen
 from cogzoo.envs.single import NOT_RUNNING
 from cogzoo.envs.zombie_escape import episodes, rules
-from cogzoo.envs.zombie_escape.game import TeamGame
+from cogzoo.envs.zombie_escape.game import PLAYERS, TeamGame
 from cogzoo.randomness import as_seeds, fresh_seeds
 
-TOP, BOTTOM = PLAYERS = ("player_0", "player_1")
+TOP, BOTTOM = PLAYERS
 
 
 class ZombieEscapeEnv(ParallelEnv):

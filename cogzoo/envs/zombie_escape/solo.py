@@ -78,7 +78,7 @@ class SoloGame(Game):
         return self.team.balanced_options(episodes, seed)
 
     def draw(self, row: int) -> "pygame.Surface":
-        return self.team.draw(row, int(self._seating["seat"][row]))
+        return self.team.draw(row, ("partner", "self") if self._seating["seat"][row] else ("self", "partner"))
 
 
 @jit

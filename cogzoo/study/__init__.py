@@ -1,0 +1,1 @@
+"""People as players: the desktop window, and the study in the browser."""

@@ -1,0 +1,114 @@
+"""One dyad's Zombie Escape, a tick at a time. The window, the server, its agents and replays all use it."""
+
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from cogzoo.agents import Agent, Transition, make_agent
+from cogzoo.compiled import Array
+from cogzoo.envs import SingleEnv
+from cogzoo.envs.actions import read_indices
+from cogzoo.envs.zombie_escape import CONDITIONS
+from cogzoo.envs.zombie_escape.conditions import experiment_order
+from cogzoo.envs.zombie_escape.game import TeamGame
+from cogzoo.randomness import derive_seeds
+from cogzoo.rows import Row
+
+LETTERS = "LSR"  # a trial's actions are stored as a letter a tick
+
+
+def protocol(conditions: Any, seed: int) -> Any:
+    """The conditions in the order of play. "experiment" is the dissertation's: practice, then the rest shuffled."""
+    return [list(CONDITIONS)[index] for index in experiment_order(seed)] if conditions == "experiment" else conditions
+
+
+def actions_of(trial: Row) -> list[tuple[int, int]]:
+    pairs = zip(trial["actions_0"], trial["actions_1"], strict=True)
+    return [(LETTERS.index(top), LETTERS.index(bottom)) for top, bottom in pairs]
+
+
+class Match:
+    def __init__(self, conditions: Any, seed: int, agents: Sequence[Any] = (None, None), **env_args: Any) -> None:
+        self.env = SingleEnv(TeamGame, condition=conditions, episode="condition", **env_args)
+        self.conditions = self.env.game.task.conditions  # type: ignore[attr-defined]
+        self.seeds = derive_seeds(seed, "evaluation", len(self.conditions) + 2).tolist()
+        self.agents: dict[int, Agent] = {seat: make_agent(each, self.env.task) for seat, each in enumerate(agents) if each}
+        for seat, agent in self.agents.items():
+            agent.reset([self.seeds[-1 - seat]])
+        self.order = self.played = self.successes = 0  # conditions, trials and wins so far
+        self._begin_condition()
+
+    @property
+    def finished(self) -> bool:
+        return self.order == len(self.conditions)
+
+    @property
+    def game(self) -> Any:
+        return self.env.game.rows[0]
+
+    @property
+    def trial(self) -> int:
+        return int(self.game["wins"] + self.game["losses"]) + 1
+
+    def _begin_condition(self) -> None:
+        if not self.finished:
+            self.observations, _ = self.env.reset(seed=self.seeds[self.order], options={"condition_index": self.order})
+        self._begin_trial()
+
+    def _begin_trial(self) -> None:
+        self.actions: list[tuple[int, int]] = []
+        self._opening = self.env.game.rows.copy(), self.observations
+        self._agents_at_opening: dict[int, Agent] | None = None
+
+    def keep_agents(self) -> None:
+        """Before a trial that may have to be played again."""
+        self._agents_at_opening = deepcopy(self.agents)
+
+    def rewind(self) -> None:
+        """Back to the start of this trial."""
+        self.env.game.rows[:], self.observations = self._opening
+        self.agents, self.actions = deepcopy(self._agents_at_opening or self.agents), []
+
+    def views(self) -> Array:
+        return self.observations.reshape(2, 1, -1)
+
+    def agent_action(self, seat: int) -> int:
+        return int(read_indices("The agent's actions", self.agents[seat].act(self.views()[seat]), (1,), 3)[0])
+
+    def record(self) -> Row:
+        """This trial so far."""
+        letters = ["".join(LETTERS[pair[seat]] for pair in self.actions) for seat in range(2)]
+        return {
+            "condition": self.conditions[self.order].name,
+            "order": self.order + 1,
+            "trial": int(self._opening[0]["wins"][0] + self._opening[0]["losses"][0]) + 1,
+            "ticks": len(self.actions),
+            "first_target": int(self._opening[0]["target"][0]),
+            "actions_0": letters[0],
+            "actions_1": letters[1],
+        }
+
+    def step(self, actions: tuple[int, int]) -> Row | None:
+        """The trial's record, if this tick ends it."""
+        before = self.views()
+        self.observations, reward, over, _, info = self.env.step(actions)
+        self.actions.append(actions)
+        for seat, agent in self.agents.items():
+            ends = np.array([bool(info)]), np.array([over])
+            agent.update(Transition(before[seat], np.array([actions[seat]]), np.array([reward]), self.views()[seat], *ends))
+        if not info:
+            return None
+        record = self.record() | {"baiter": info["baiter"], "intended_baiter": None, "success": info["success"], "margin": info["margin"]}
+        self.played, self.successes, self.order = self.played + 1, self.successes + info["success"], self.order + over
+        (self._begin_condition if over else self._begin_trial)()
+        return record
+
+    def catch_up(self, trials: Iterable[Row]) -> None:
+        """Play stored trials again, so that the tallies and the agents' memories are as they were."""
+        for trial in trials:
+            for tick, actions in enumerate(actions_of(trial)):
+                for seat in self.agents if tick == 0 else ():  # where an agent picks its role
+                    self.agent_action(seat)
+                self.step(actions)
