@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 import numba
@@ -31,6 +32,16 @@ def jit(function: _Function) -> _Function:
         return numba.njit(function, cache=True, error_model="numpy")
     except RuntimeError:  # no cache folder is writable
         return numba.njit(function, error_model="numpy")
+
+
+def bound(kernel: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """A call with these first arguments that skips numba's dispatch, which is half the cost of a small kernel.
+
+    Any further arguments must have exactly the types of the examples in `later`.
+    """
+    if hasattr(kernel, "compile"):  # it has none under NUMBA_DISABLE_JIT
+        kernel = kernel.compile(tuple(map(numba.typeof, (*arguments, *later))))
+    return partial(kernel, *arguments)
 
 
 def inline(function: _Function) -> _Function:

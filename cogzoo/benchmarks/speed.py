@@ -3,22 +3,32 @@
 import gc
 import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
+from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
 from statistics import median
 from typing import Any
 
 import gymnasium
+import numpy as np
 import pettingzoo
 
+from cogzoo.agents.catalog import agent_names
+from cogzoo.agents.loop import play, seat
+from cogzoo.benchmarks import model_speed
+from cogzoo.envs import make_batch
+from cogzoo.randomness import derive_seeds
 from cogzoo.registry import TWO_PLAYER_ID, env_ids
 from cogzoo.rows import Row
 
 BATCH_SIZES = (16, 1024, 65_536)
 ROUNDS = 7
+_WHOLE_TRIALS = "cogzoo/RoleChoice-v0"  # a step plays some 170 ticks, so the longest runs leave it out
 Stepper = Callable[[int], object]  # takes this many steps
 
 
@@ -69,9 +79,9 @@ def race(contenders: dict[str, Stepper], seconds: float) -> dict[str, float]:
     """Each one's median seconds a step. They take turns, so that a busy spell falls on all alike."""
     counts = {}
     for name, steps in contenders.items():
-        steps(2)  # compiles
         counts[name] = 1
-        while _timed(steps, counts[name]) < seconds / ROUNDS / 1.5:
+        # The faster of two, since the first may have compiled something.
+        while min(_timed(steps, counts[name]), _timed(steps, counts[name])) < seconds / ROUNDS / 1.5:
             counts[name] *= 2
     times = [[_timed(steps, counts[name]) / counts[name] for name, steps in contenders.items()] for _ in range(ROUNDS)]
     return {name: median(column) for name, column in zip(contenders, zip(*times, strict=True), strict=True)}
@@ -99,14 +109,14 @@ def environments(seed: int, seconds: float) -> Iterator[Row]:
     contenders |= {env_id: single(env_id, seed) for env_id in ours}
     yield from rows_against("CartPole-v1", race(contenders, seconds), "single")
     for size in BATCH_SIZES:
-        contenders = {env_id: batch(env_id, size, seed) for env_id in ["CartPole-v1", *ours]}
+        contenders = {env_id: batch(env_id, size, seed) for env_id in ["CartPole-v1", *ours] if size <= 1024 or env_id != _WHOLE_TRIALS}
         yield from rows_against("CartPole-v1", race(contenders, seconds), f"batch of {size:,}", size)
 
 
 def memory(seed: int, seconds: float) -> Iterator[Row]:
     """Bytes a game in a batch of 1,024, at the start and after a million steps, outputs included."""
     size = 1024
-    for env_id in env_ids()[1:]:
+    for env_id in (each for each in env_ids()[1:] if each != _WHOLE_TRIALS):
         batch(env_id, size, seed)(300)  # loads the compiled code, which is not the games' memory
         actions = gymnasium.make_vec(env_id, size).action_space.sample()
         gc.collect()
@@ -124,13 +134,76 @@ def memory(seed: int, seconds: float) -> Iterator[Row]:
         yield {"group": "memory", "name": env_id, "bytes_a_game": held[0], "after_a_million_steps": held[1]}
 
 
+def agents(seed: int, seconds: float) -> Iterator[Row]:
+    """Each agent in the whole loop with its environment: alone, and in a batch of 1,024."""
+    for env_id in env_ids()[1:]:
+        for name in agent_names(make_batch(env_id, 1).task) if "Solo" not in env_id else ():
+            times = race({str(size): _playing(env_id, name, size, seed) for size in (1, 1024)}, seconds / 2)
+            yield {"group": f"agents in {env_id}", "name": name, "ms_a_step": 1000 * times["1"], "per_second_in_a_batch": 1024 / times["1024"]}
+
+
+def _playing(env_id: str, name: str, size: int, seed: int) -> Stepper:
+    env = make_batch(env_id, size)
+    steps = play(env, seat(env, [name]), derive_seeds(seed, "evaluation", size), episodes=10**12)
+    for _ in islice(steps, 1000 if size == 1 and "Zombie" in env_id else 20):  # agents study a condition when they first meet it
+        pass
+    return lambda count: deque(islice(steps, count), 0)
+
+
+def through_sb3(seed: int, seconds: float) -> Iterator[Row]:
+    if not find_spec("stable_baselines3"):
+        return
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    from cogzoo.training import SeatVecEnv
+
+    def stepper(env: Any) -> Stepper:
+        env.seed(seed)
+        env.reset()
+        actions = cycle(np.random.default_rng(seed).integers(env.action_space.n, size=(512, 256)))
+        return lambda count: deque(map(env.step, islice(actions, count)), 0)
+
+    contenders = {"CartPole-v1": stepper(DummyVecEnv([partial(gymnasium.make, "CartPole-v1")] * 256))}
+    contenders |= {env_id: stepper(SeatVecEnv(env_id, 256 // make_batch(env_id, 1).game.seats)) for env_id in env_ids()[1:]}
+    yield from rows_against("CartPole-v1", race(contenders, seconds), "SB3 VecEnv of 256", 256)
+
+
+def rendering(seed: int, seconds: float) -> Iterator[Row]:
+    def stepper(env_id: str) -> Stepper:
+        env = gymnasium.make(env_id, render_mode="rgb_array")
+        env.reset(seed=seed)
+        return lambda count: deque((env.render() for _ in range(count)), 0)
+
+    contenders = {env_id: stepper(env_id) for env_id in ["CartPole-v1", *env_ids()[1:]]}
+    yield from rows_against("CartPole-v1", race(contenders, seconds), "rgb_array frames")
+
+
 def commands(seed: int, seconds: float) -> Iterator[Row]:
     """Wall time of whole commands, each in a new process, with the compiled code already on disk."""
     for command in COMMANDS:
         arguments = [sys.executable, "-m", "cogzoo", *command.split()]
-        times = [_timed(lambda _: subprocess.run(arguments, check=True, capture_output=True), 1) for _ in range(3)]  # noqa: B023
-        yield {"group": "commands", "name": f"cogzoo {command}", "seconds": median(times)}
+        with tempfile.TemporaryDirectory() as folder:
+            run = partial(subprocess.run, arguments, check=True, capture_output=True, cwd=folder)
+            times = [_timed(lambda _: run(), 1) for _ in range(2)]  # noqa: B023
+        yield {"group": "commands", "name": f"cogzoo {command}", "seconds": min(times)}
 
 
-COMMANDS = ("--help", "list", "eval ZombieEscape --agent ppo")
-PARTS = {"environments": environments, "memory": memory, "commands": commands}
+COMMANDS = (
+    "--help",
+    "list",
+    "eval ZombieEscape --agent ppo",
+    "eval ColorClouds --agent aias --episodes 100000",
+    "solve --condition 12",
+    "simulate --dyads 32 --out trials.csv --overwrite",
+    "reproduce urn",
+)
+PARTS = {
+    "environments": environments,
+    "memory": memory,
+    "sb3": through_sb3,
+    "rendering": rendering,
+    "agents": agents,
+    "models": model_speed.models,
+    "commands": commands,
+}
+ON_REQUEST = {"fitting": model_speed.fitting}  # needs the human data, and minutes

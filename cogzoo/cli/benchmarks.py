@@ -37,20 +37,20 @@ def solve(
 
 @bench.command()
 def speed(
-    part: Annotated[list[str] | None, typer.Option(help="Only this part. May be repeated.")] = None,
+    part: Annotated[list[str] | None, typer.Option(help="Only environments, memory, sb3, rendering, agents, models, commands or fitting.")] = None,
     seconds: Annotated[float, typer.Option(min=0.001, help="Timing for each entry.")] = 0.5,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Time cogzoo beside its peers in one run."""
-    from cogzoo.benchmarks.speed import PARTS
+    from cogzoo.benchmarks.speed import ON_REQUEST, PARTS
 
-    checks.known("part", part or [], PARTS)
+    checks.known("part", part or [], PARTS | ON_REQUEST)
     rows = []
     with progress("Timing", len(part or PARTS)) as update:
         for name in part or PARTS:
             update(description=f"Timing {name}")
-            rows += PARTS[name](seed, seconds)
+            rows += (PARTS | ON_REQUEST)[name](seed, seconds)
             update(1)
     if json:
         show(rows, json)

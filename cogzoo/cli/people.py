@@ -42,7 +42,7 @@ def play(
     if out.exists():
         raise FileExistsError(f"{out} exists. Choose another --out.")
     if "ZombieEscape" in env_id:
-        conditions, partner = env_args.pop("condition", "experiment"), partner or agent and agent[0] or DEFAULT_PARTNER
+        conditions, partner = env_args.pop("condition", "experiment"), partner or (agent and agent[0]) or DEFAULT_PARTNER
         if env_args:
             raise ValueError(f"People play by the dissertation's rules, so only `condition` can be set, not {', '.join(env_args)}.")
         agents = [None if partner == "human" or at == seat else partner for at in range(2)]

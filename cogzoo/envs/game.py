@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cogzoo import checks
-from cogzoo.compiled import Array, field_names, record_type
+from cogzoo.compiled import Array, bound, field_names, record_type
 from cogzoo.randomness import STREAM, keys
 
 if TYPE_CHECKING:
@@ -82,6 +83,10 @@ class Game(ABC):
     @abstractmethod
     def draw(self, row: int) -> "pygame.Surface": ...
 
+    def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
+        """`reset` with no options, and `step`, for a caller that always passes the same arrays."""
+        return partial(self.reset, chosen, arrays[1], None), partial(self.step, *arrays)
+
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         """Reset options, one value an episode, that spread an evaluation evenly over the task's design."""
         return {}
@@ -93,6 +98,29 @@ class Game(ABC):
         if self.seats == 1:
             return observation, spaces.Discrete(self.task.n_actions)
         return observation, spaces.MultiDiscrete([self.task.n_actions] * self.seats)
+
+
+class CompiledGame(Game):
+    """A game whose `reset` and `step` are two kernels, which take its `tables` first."""
+
+    kernels: ClassVar[tuple[Any, Any]]
+    tables: tuple[Any, ...]
+
+    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
+        """Note reset options in the chosen rows. Unknown ones are ignored, as both APIs expect."""
+
+    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
+        if options:
+            self.take_options(chosen, options)
+        self.kernels[0](*self.tables, chosen, observations)
+
+    def step(
+        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
+    ) -> int:
+        return self.kernels[1](*self.tables, actions, observations, rewards, terminated, results)
+
+    def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
+        return bound(self.kernels[0], *self.tables, chosen, arrays[1]), bound(self.kernels[1], *self.tables, *arrays)
 
 
 def build_game(game: str | Callable[..., Game], count: int, arguments: dict[str, Any]) -> Game:

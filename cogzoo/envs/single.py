@@ -28,14 +28,28 @@ class SingleEnv(gymnasium.Env):
         self.render_mode = render_mode
         self._screen = Screen(render_mode)
         self._running = False
-        self._n_actions = self.task.n_actions
+        self._n_actions, self._result_names = self.task.n_actions, self.game.result_names
         self._only_row = np.ones(1, bool)
         self._actions = np.zeros((1, *self.action_space.shape), np.int64)  # type: ignore[misc]
         self._observations = np.zeros((1, *self.observation_space.shape), np.float32)
         self._rewards, self._terminated = np.zeros(1), np.zeros(1, bool)
         self._results = np.zeros(1, self.game.results)
-        self._result_names = self.game.result_names
         self.game.seed(self._only_row, fresh_seeds(1))
+        self._bind()
+
+    def _bind(self) -> None:
+        """Shortcuts into the arrays above, where a step's time would otherwise go. A copy needs its own."""
+        outputs = self._observations, self._rewards, self._terminated, self._results
+        self._reset, self._step = self.game.bind(self._only_row, self._actions, *outputs)
+        self._observation, self._action = self._observations[0].copy, memoryview(self._actions.ravel())
+        self._reward, self._ended = memoryview(self._rewards), memoryview(self._terminated)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | dict.fromkeys(["_reset", "_step", "_observation", "_action", "_reward", "_ended"])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bind()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -43,29 +57,32 @@ class SingleEnv(gymnasium.Env):
         if seed is not None:
             self.game.seed(self._only_row, as_seeds(seed))
             super().reset(seed=int(seed))
-        self.game.reset(self._only_row, self._observations, options)
+        if options:
+            self.game.reset(self._only_row, self._observations, options)
+        else:
+            self._reset()
         self._running = True
         if self.render_mode == "human":
             self.render()
-        return self._observations[0].copy(), {}
+        return self._observation(), {}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise ResetNeeded(NOT_RUNNING)
-        if self._actions.ndim == 2:
+        if len(self._action) > 1:
             self._actions[0] = read_indices("Actions", action, self._actions.shape[1:], self._n_actions)
-        elif type(action) in USUAL_TYPES and 0 <= index(action) < self._n_actions:
-            self._actions[0] = action
+        elif type(action) in USUAL_TYPES and 0 <= (number := index(action)) < self._n_actions:
+            self._action[0] = number
         else:
-            self._actions[0] = read_action(action, self._n_actions)
+            self._action[0] = read_action(action, self._n_actions)
         terminated, info = False, {}
-        if self.game.step(self._actions, self._observations, self._rewards, self._terminated, self._results):
-            info = dict(zip(self._result_names, self._results.item(0)))  # noqa: B905
-            terminated = self._terminated.item(0)
+        if self._step():
+            info = dict(zip(self._result_names, self._results.item()))  # noqa: B905
+            terminated = self._ended[0]  # type: ignore[assignment]
             self._running = not terminated
         if self.render_mode == "human":
             self.render()
-        return self._observations[0].copy(), self._rewards.item(0), terminated, False, info
+        return self._observation(), self._reward[0], terminated, False, info
 
     def render(self) -> Any:
         return self._screen.render(self.game)

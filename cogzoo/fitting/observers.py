@@ -19,7 +19,8 @@ from cogzoo.models import Bayes, Observer
 from cogzoo.models.observer import LEVELS
 
 # Simulated runs for each trial, at an effort of 1.
-_ROUGH, _FINE, _LAST, _SCORING = 30, 160, 800, 2400
+_ROUGH, _FINE, _LAST, _SCORING = 14, 80, 400, 1200
+_CHEAP_STEPS = 8  # where a run takes more steps than this, fewer runs are made
 _REPLICATES = 12
 _MOVES = np.array([0, *np.outer([1, 2, 3, 5, 8, 13, 21], [-1, 1]).ravel()])
 _LAPSES = Observer.bounds()["lapse"].search or (0, 1)
@@ -44,15 +45,20 @@ class ObserverFit:
         everything = np.ones(len(self.levels), bool)
         if len(self.space) == 0:
             return self._complete(np.empty(0), everything)
-        rough, fine = self._objective(_ROUGH, everything), self._objective(_FINE, everything)
+        rough = self._objective(_ROUGH, everything)
         size = len(self.space)
         candidates = np.vstack([self.space.point(), 0.2 + 0.6 * spread_out(size, 6 * size, self.seed)])
         if self.kind == "gabor" and not self.exact:  # the exact observer finds the sensory noise sooner
             sensory = self.space.point(ObserverFit(Bayes, self.kind, self.trials, self.seed, 1)._explore())
             candidates = np.where(np.isin(self.space.names, SENSORY), sensory, candidates)
         best_first = candidates[np.argsort([rough(point) for point in candidates])]
-        regions = [refine(rough, Region.around(point, 0.08), 24, 2, self.seed) for point in best_first[:starts]]
-        region = min(regions, key=lambda each: fine(each.centre))
+        regions = [
+            refine(self._objective(_ROUGH, everything, point), Region.around(point, 0.08), 24, 2, self.seed)
+            for point in best_first[:starts]
+        ]
+        judge = self._objective(_FINE, everything)
+        region = min(regions, key=lambda each: judge(each.centre))
+        fine = self._objective(_FINE, everything, region.centre)
         region = refine(fine, Region(region.centre, region.axes * 0.6), 8, 2 + (size > 2), self.seed + 10)
         if self.exact:
             region = refine(fine, region, 2, 3, self.seed + 20)
@@ -67,15 +73,16 @@ class ObserverFit:
         if len(self.space) == 0:
             return [self._complete(np.empty(0), fold) for fold in folds]
         costs: dict[bytes, list[float]] = {}
+        runs = _FINE * self._thrift(self.model_class(**around))
 
         def cost(point: Array, index: int) -> float:
             if point.tobytes() not in costs:
-                below = self._below(point, _FINE)[1]
+                below = self._below(point, runs)[1]
                 costs[point.tobytes()] = [self._profile(below[:, fold], self.levels[fold])[0] for fold in folds]
             return costs[point.tobytes()][index]
 
         centre = self.space.point(around)
-        rough = self._objective(_ROUGH, np.ones(len(self.levels), bool))
+        rough = self._objective(_ROUGH, np.ones(len(self.levels), bool), centre)
         region = Region(centre, refine(rough, Region.around(centre, 0.05), 8, 1, self.seed).axes)
         return [
             self._complete(refine(lambda point, i=i: cost(point, i), region, 8, 1, self.seed).centre, fold)  # type: ignore[misc]
@@ -85,7 +92,7 @@ class ObserverFit:
     def score(self, parameters: dict[str, float], held_out: Array | None = None) -> tuple[float, float]:
         """The log-likelihood from fresh random numbers, with the jackknife's bias correction and standard error."""
         model, trials = self.model_class(**parameters), self.units if held_out is None else self.units[held_out]
-        runs = int(self.runs * (_SCORING if held_out is None else _LAST) / _REPLICATES)
+        runs = int(self.runs * (_SCORING if held_out is None else _LAST) * self._thrift(model) / _REPLICATES)
 
         def chances(seed: int) -> Array:
             below = self.tables.below(model, runs, seed, np.array(model.boundaries))[1]
@@ -101,10 +108,17 @@ class ObserverFit:
         corrected = _REPLICATES * total(replicates.mean(0)) - (_REPLICATES - 1) * without_one.mean()
         return float(corrected), float(without_one.std() * (_REPLICATES - 1) ** 0.5)
 
-    def _below(self, point: Array, runs: int) -> tuple[Array, Array]:
+    def _below(self, point: Array, runs: float) -> tuple[Array, Array]:
         return self.tables.below(self.model_class(**self.space.parameters(point)), int(self.runs * runs), self.seed)
 
-    def _objective(self, runs: int, chosen: Array) -> Any:
+    def _thrift(self, model: Observer) -> float:
+        """The share of the usual runs to make."""
+        return min(_CHEAP_STEPS / (1 + self.tables.mean_steps(model)), 1) ** 0.7
+
+    def _objective(self, runs: float, chosen: Array, near: Array | None = None) -> Any:
+        """The number of runs is fixed for the whole search, since fewer runs make a fit look worse."""
+        if near is not None:
+            runs *= self._thrift(self.model_class(**self.space.parameters(near)))
         return lambda point: self._profile(self._below(point, runs)[1][:, chosen], self.levels[chosen])[0]
 
     def _complete(self, point: Array, chosen: Array) -> dict[str, float]:

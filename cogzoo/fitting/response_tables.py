@@ -20,7 +20,7 @@ _CLOUD_SPACING = {1: 10.0, 2: 14.0}  # pixels, by the number of dimensions that 
 _MEASUREMENTS = np.sinh(np.linspace(-2.6, 2.6, 73)) * (4.2 / np.sinh(2.6))  # in SDs, closer near the middle
 _EDGES = 255
 _EXACT_EDGES = np.geomspace(0.02, 30, 383)
-_FEWEST_RUNS = 8
+_FEWEST_RUNS = 4
 _MOST_AT_ONCE = 2**20
 
 
@@ -48,6 +48,11 @@ class ResponseTables:
 
     def is_exact(self, model_class: type) -> bool:
         return model_class is Bayes and self.task.n_categories == 2
+
+    def mean_steps(self, model: Observer) -> float:
+        some = slice(None, None, len(self.cell) // 500 + 1)
+        values = stimuli.log_likelihoods(self.task.observer_cells(model)[0], self.cell[some], self.x[some], self.y[some])
+        return with_task_prior(model, self.task).simulate(values, 0).samples.mean()
 
     def below(self, model: Observer, runs: int, seed: int, edges: Array | None = None) -> tuple[Array, Array]:
         """The edges, and (edges + 2, trials): the chance of the trial's choice with confidence up to each edge.
@@ -103,7 +108,7 @@ def _simulate(model: Observer, values: Array, runs: Array, seed: int, edges: Arr
     for first in range(0, len(points), _MOST_AT_ONCE):
         chunk = points[first : first + _MOST_AT_ONCE]
         if edges is None:
-            sample = model.simulate(values[points[:: len(points) // 4000 + 1]], seed).confidence
+            sample = model.simulate(values[points[:: len(points) // 2000 + 1]], seed).confidence
             edges = np.unique(np.sort(sample)[np.arange(1, _EDGES + 1) * len(sample) // (_EDGES + 1)])
         if first == 0:
             counts = np.zeros((len(values), values.shape[1], len(edges) + 2))

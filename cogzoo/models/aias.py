@@ -135,8 +135,8 @@ class AIAS(Observer):
     A prior left as None is the empirical one: the task's, or the moments of what `simulate` is given.
     """
 
-    sigma: float = parameter(0.7, SIGMA_RANGE, (0.1, 8), log=True)
-    epsilon: float = parameter(0.03, (0, 1), (0.002, 0.5), log=True)
+    sigma: float = parameter(0.7, SIGMA_RANGE, (0.1, 5), log=True)
+    epsilon: float = parameter(0.03, (0, 1), (0.004, 0.5), log=True)
     prior_mean: float | None = parameter(None, PRIOR_MEAN_RANGE)
     prior_sd: float | None = parameter(None, SIGMA_RANGE)
     max_steps: float = parameter(MAX_STEPS, (0, MAX_STEPS))

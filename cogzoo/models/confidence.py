@@ -14,7 +14,7 @@ from cogzoo.models.normal import cdf, gauss_legendre, pdf_over_cdf
 MAX_CATEGORIES = 32
 MAX_LOG_LIKELIHOOD = 1e6
 _REACH = 4.8  # SDs beyond which a belief counts as all on one side
-_PANEL = 1.6  # SDs of the narrowest belief still in play
+_PANEL = 2.2  # SDs of the narrowest belief still in play
 
 
 _RULE_3, _RULE_5, _RULE_8 = map(gauss_legendre, (3, 5, 8))

@@ -18,7 +18,7 @@ def draw_clouds(game: Record, cell: Record) -> pygame.Surface:
     surface = blank(WIDTH, HEIGHT)
     dots = pictures.cloud_dots(game, cell)
     pixels = (dots[:, None, :2] * (1, -1) + (WIDTH // 2, HEIGHT // 2) + _DOT).reshape(-1, 2)
-    colours = np.array([surface.map_rgb(colour) for colour in (RED, GREEN, BLUE)])[dots[:, 2]].repeat(len(_DOT))
+    colours = np.array([surface.map_rgb(pygame.Color(colour)) for colour in (RED, GREEN, BLUE)])[dots[:, 2]].repeat(len(_DOT))
     inside = ((pixels >= 0) & (pixels < (WIDTH, HEIGHT))).all(1)
     pygame.surfarray.pixels2d(surface)[tuple(pixels[inside].T)] = colours[inside]
     target = (WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"])

@@ -10,15 +10,16 @@ from cogzoo.envs.actions import read_option
 from cogzoo.envs.categorization import rules
 from cogzoo.envs.categorization.recorded import Columns
 from cogzoo.envs.categorization.tasks import Categorization, ColorClouds, Gabor
-from cogzoo.envs.game import Game
+from cogzoo.envs.game import CompiledGame
 
 if TYPE_CHECKING:
     import pygame
 
 
-class CategorizationGame(Game):
+class CategorizationGame(CompiledGame):
     task_type: ClassVar[type[Categorization]]
     task: Categorization
+    kernels = rules.reset, rules.step
     results = rules.RESULTS
 
     def __init__(self, count: int, trials: Any = None, **arguments: Any) -> None:
@@ -30,6 +31,7 @@ class CategorizationGame(Game):
         self.rows = np.zeros(count, rules.GAME)
         self.rows["scored"], self.rows["n_cells"] = self.task.reward == "score", len(in_play)
         self.rows["cells"][:, : len(in_play)] = in_play
+        self.tables = self.rows, self.cells, self.recorded
 
     def _read(self, columns: Columns) -> Array:
         cell, x, y = self.task.read_trials(columns)
@@ -41,18 +43,12 @@ class CategorizationGame(Game):
         super().seed(chosen, seeds)
         self.rows["next_recorded"][chosen] = 0
 
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        if options and "trial_index" in options:
+    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
+        if "trial_index" in options:
             if not len(self.recorded):
                 raise ValueError("The option trial_index needs recorded trials: make the environment with trials=.")
             wanted = read_option(options, "trial_index", len(self.rows), len(self.recorded))
             self.rows["next_recorded"][chosen] = wanted[chosen]
-        rules.reset(self.rows, self.cells, self.recorded, chosen, observations)
-
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
-        return rules.step(self.rows, self.cells, self.recorded, actions, observations, rewards, terminated, results)
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         if not len(self.recorded):

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cogzoo.compiled import Array
-from cogzoo.envs.game import Game, Task
+from cogzoo.envs.game import CompiledGame, Task
 from cogzoo.envs.role_choice import rules
 from cogzoo.envs.zombie_escape import Condition, ZombieEscape
 from cogzoo.envs.zombie_escape.game import TeamGame
@@ -48,8 +48,9 @@ class RoleChoice(Task):
         return 2
 
 
-class RoleChoiceGame(Game):
+class RoleChoiceGame(CompiledGame):
     task: RoleChoice
+    kernels = rules.reset, rules.step
     results = rules.RESULTS
 
     def __init__(self, count: int, **arguments: Any) -> None:
@@ -57,15 +58,10 @@ class RoleChoiceGame(Game):
         self.team = TeamGame(count, condition=task.condition, reward=task.reward, episode="condition")
         self.rows, self.dyads = self.team.rows, np.zeros((count, 2), rules.PLAYER)
         retreats = [[best_retreat(ZombieEscape(), each, baiter)[0] for baiter in range(2)] for each in task.conditions]
-        self.setup = (self.team.pool, np.array(retreats), Population.of(task.skill).numbers)
+        self.tables = self.rows, self.dyads, (self.team.pool, np.array(retreats), Population.of(task.skill).numbers)
 
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        rules.reset(self.rows, self.dyads, self.setup, chosen, self.team.wanted(options), observations)
-
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
-        return rules.step(self.rows, self.dyads, self.setup, actions, observations, rewards, terminated, results)
+    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
+        self.team.take_options(chosen, options)
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return self.team.balanced_options(episodes, seed)

@@ -33,8 +33,8 @@ class Feature(IntEnum):
 
 
 @jit
-def _begin(game: Record, pool: Array, dyad: Array, population: tuple, wanted: int) -> None:
-    episodes.begin_episode(game, pool, wanted)
+def _begin(game: Record, pool: Array, dyad: Array, population: tuple) -> None:
+    episodes.begin_episode(game, pool)
     deviation = normal(game)
     for seat in range(2):
         player = dyad[seat]
@@ -65,11 +65,11 @@ def _observe(game: Record, pool: Array, dyad: Array, out: Array, row: int) -> No
 
 
 @jit
-def reset(games: Array, dyads: Array, setup: tuple, chosen: Array, wanted: Array, observations: Array) -> None:
+def reset(games: Array, dyads: Array, setup: tuple, chosen: Array, observations: Array) -> None:
     pool, _, population = setup
     for i in range(len(games)):
         if chosen[i]:
-            _begin(games[i], pool, dyads[i], population, wanted[i])
+            _begin(games[i], pool, dyads[i], population)
         _observe(games[i], pool, dyads[i], observations, i)
 
 
@@ -89,7 +89,7 @@ def step(
     for i in range(len(games)):
         game = games[i]
         if game.over:
-            _begin(game, pool, dyads[i], population, -1)
+            _begin(game, pool, dyads[i], population)
             rewards[i] = 0.0
         else:
             _play_trial(games[i : i + 1], future, dyads[i], actions[i], retreats[game.condition_index, actions[i]])

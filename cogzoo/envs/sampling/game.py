@@ -8,10 +8,9 @@ import numpy as np
 from gymnasium import spaces
 
 from cogzoo import checks
-from cogzoo.compiled import Array
 from cogzoo.envs.categorization import ColorClouds, Gabor
 from cogzoo.envs.categorization.stimuli import CELL
-from cogzoo.envs.game import Game, Task
+from cogzoo.envs.game import CompiledGame, Task
 from cogzoo.envs.sampling import rules
 from cogzoo.models.aias import PRIOR_MEAN_RANGE, SIGMA_RANGE
 from cogzoo.models.confidence import MAX_CATEGORIES, check_log_likelihoods
@@ -74,8 +73,9 @@ class AIASSampling(Task):
         return self.n_categories + 1
 
 
-class SamplingGame(Game):
+class SamplingGame(CompiledGame):
     task: AIASSampling
+    kernels = rules.reset, rules.step
     results = rules.RESULTS
 
     def __init__(self, count: int, **arguments: Any) -> None:
@@ -88,14 +88,7 @@ class SamplingGame(Game):
         self.rows["n"] = task.n_categories
         for name in ("sigma", "prior_mean", "prior_sd", "cost", "max_samples"):
             self.rows[name] = getattr(task, name)
-
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        rules.reset(self.rows, self.cells, self.pool, chosen, observations)
-
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
-        return rules.step(self.rows, self.cells, self.pool, actions, observations, rewards, terminated, results)
+        self.tables = self.rows, self.cells, self.pool
 
     def draw(self, row: int) -> "pygame.Surface":
         from cogzoo.envs.sampling.drawing import draw

@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from cogzoo import checks
 from cogzoo.compiled import Array
-from cogzoo.envs.game import Game, Task
+from cogzoo.envs.game import CompiledGame, Task
 from cogzoo.envs.urn import rules
 from cogzoo.models.urn import MAX_OTHERS, UrnObserver
 
@@ -64,28 +64,19 @@ class Urn(Task):
         return np.column_stack([2 * own_red / self.sample_size - 1, others]).astype(np.float32)
 
 
-class UrnGame(Game):
+class UrnGame(CompiledGame):
     task: Urn
+    kernels = rules.reset, rules.step
     results = rules.RESULTS
 
     def __init__(self, count: int, **arguments: Any) -> None:
         self.task = task = Urn.from_arguments(arguments)
         observer = task.observer()
-        self.responses, self.table = np.exp(observer.log_responses).cumsum(1), observer.table(task.n_others)
-        self.memo = np.zeros((rules.MEMO_SIZE, 2))
+        responses = np.exp(observer.log_responses).cumsum(1)
         self.rows = np.zeros(count, rules.GAME)
         self.rows["sample_size"], self.rows["n_others"] = task.sample_size, task.n_others
         self.rows["expected"] = task.reward == "expected"
-
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        rules.reset(self.rows, self.responses, chosen, observations)
-
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
-        return rules.step(
-            self.rows, self.responses, self.table, self.memo, actions, observations, rewards, terminated, results
-        )
+        self.tables = self.rows, responses, observer.table(task.n_others), np.zeros((rules.MEMO_SIZE, 2))
 
     def draw(self, row: int) -> "pygame.Surface":
         from cogzoo.envs.urn.drawing import draw

@@ -5,7 +5,7 @@ import numpy as np
 from cogzoo.compiled import Array, Record, inline, jit, record_type
 from cogzoo.envs.game import ROW, results_of
 from cogzoo.models.urn import MAX_OTHERS, posterior_mean
-from cogzoo.randomness import next_episode, random_bits, uniform
+from cogzoo.randomness import next_episode, random_bits, scramble, uniform
 
 RED, GREEN = 0, 1
 GAME = record_type(
@@ -27,14 +27,12 @@ MEMO_SIZE = 8191  # a prime
 
 
 @inline
-def _sample(game: Record) -> int:
+def _sample(random: Record, size: int, threshold: np.uint64) -> int:
     """Red marbles in a sample, two marbles to a draw."""
-    red, threshold = 0, np.uint64(game.share * 2.0**32)
-    for first in range(0, game.sample_size, 2):
-        bits = random_bits(game)
-        red += (bits >> np.uint64(32) < threshold) + (
-            (bits & np.uint64(2**32 - 1) < threshold) & (first + 1 < game.sample_size)
-        )
+    red, first = 0, random_bits(random)
+    for pair in range((size + 1) // 2):
+        bits = scramble(first + np.uint64(pair)) if pair else first
+        red += (bits >> np.uint64(32) < threshold) + ((bits & np.uint64(2**32 - 1) < threshold) & (2 * pair + 1 < size))
     return red
 
 
@@ -42,14 +40,23 @@ def _sample(game: Record) -> int:
 def _begin(game: Record, responses: Array) -> None:
     next_episode(game)
     game.over, game.share = False, uniform(game)
-    game.marble, game.own_red = uniform(game) >= game.share, _sample(game)
-    for kind in range(4):
-        game.kinds[kind] = 0
+    threshold = np.uint64(np.int64(game.share * 2.0**32))
+    game.marble = uniform(game) >= game.share
+    if game.sample_size == 8:  # a constant size lets the compiler unroll the usual case
+        _draw_everyone(game, responses, 8, threshold)
+    else:
+        _draw_everyone(game, responses, game.sample_size, threshold)
+
+
+@inline
+def _draw_everyone(game: Record, responses: Array, size: int, threshold: np.uint64) -> None:
+    game.own_red, tally = _sample(game, size, threshold), 0
     for other in range(game.n_others):
-        red, draw = _sample(game), uniform(game)
+        red, draw = np.uint64(_sample(game, size, threshold)), uniform(game)
         kind = (draw > responses[red, 0]) + (draw > responses[red, 1]) + (draw > responses[red, 2])
-        game.others[other] = kind
-        game.kinds[kind] += 1
+        game.others[other], tally = kind, tally + (1 << 8 * kind)
+    for kind in range(4):
+        game.kinds[kind] = tally >> 8 * kind & 255
 
 
 @inline
@@ -71,7 +78,7 @@ def _observe(game: Record, out: Array, row: int) -> None:
 
 
 @jit
-def reset(games: Array, responses: Array, chosen: Array, observations: Array) -> None:
+def reset(games: Array, responses: Array, table: Array, memo: Array, chosen: Array, observations: Array) -> None:
     for i in range(len(games)):
         if chosen[i]:
             _begin(games[i], responses)

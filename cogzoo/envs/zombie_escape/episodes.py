@@ -20,6 +20,7 @@ GAME = record_type(
         ("success", "?"),  # success, baiter and margin are the last finished trial's
         ("baiter", "i1"),
         ("condition_index", "i4"),
+        ("wanted", "i4"),  # the next episode's index into the pool, or -1 for a random one
         ("margin", "f8"),
     ],
 )
@@ -37,10 +38,10 @@ def _begin_trial(game: Record, pool: Array) -> None:
 
 
 @jit
-def begin_episode(game: Record, pool: Array, wanted: int) -> None:
+def begin_episode(game: Record, pool: Array) -> None:
     next_episode(game)
     drawn = below(game, len(pool))
-    game.condition_index = drawn if wanted < 0 else wanted
+    game.condition_index, game.wanted = drawn if game.wanted < 0 else game.wanted, -1
     game.wins = game.losses = 0
     game.over = False
     _begin_trial(game, pool)
@@ -70,11 +71,10 @@ def _play(game: Record, top_action: int, bottom_action: int) -> bool:
 
 
 @jit
-def reset(games: Array, pool: Array, chosen: Array, wanted: Array, observations: Array) -> None:
-    """`wanted` holds each row's index into the pool, or -1 for a random one."""
+def reset(games: Array, pool: Array, chosen: Array, observations: Array) -> None:
     for i in range(len(games)):
         if chosen[i]:
-            begin_episode(games[i], pool, wanted[i])
+            begin_episode(games[i], pool)
         observe(games[i], observations, i)
 
 
@@ -94,7 +94,7 @@ def step(
         game = games[i]
         rewards[i] = 0.0
         if game.over:
-            begin_episode(game, pool, -1)
+            begin_episode(game, pool)
         elif game.ended:
             rewards[i] = end_trial(game, pool, results[i])
             trials_ended += 1

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_option
-from cogzoo.envs.game import Game, Task
+from cogzoo.envs.game import CompiledGame, Task
 from cogzoo.envs.zombie_escape import episodes, rules
 from cogzoo.envs.zombie_escape.conditions import Condition, read_conditions
 from cogzoo.envs.zombie_escape.observation import observation_space
@@ -58,8 +58,9 @@ class ZombieEscape(Task):
         return trials
 
 
-class TeamGame(Game):
+class TeamGame(CompiledGame):
     seats = 2
+    kernels = episodes.reset, episodes.step
     results = episodes.RESULTS
     task: ZombieEscape
 
@@ -71,21 +72,11 @@ class TeamGame(Game):
         self.rows["frame_skip"] = task.frame_skip
         self.rows["whole_condition"] = task.episode == "condition"
         self.rows["shaped"] = task.reward == "margin"
-        self._any_condition = np.full(count, -1)
+        self.rows["wanted"], self.tables = -1, (self.rows, self.pool)
 
-    def wanted(self, options: dict[str, Any] | None) -> Array:
-        """Each row's index into the pool of conditions, or -1 for a random one."""
-        if options and "condition_index" in options:
-            return read_option(options, "condition_index", len(self.rows), len(self.pool))
-        return self._any_condition
-
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        episodes.reset(self.rows, self.pool, chosen, self.wanted(options), observations)
-
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
-        return episodes.step(self.rows, self.pool, actions, observations, rewards, terminated, results)
+    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
+        if "condition_index" in options:
+            self.rows["wanted"][chosen] = read_option(options, "condition_index", len(self.rows), len(self.pool))[chosen]
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return {"condition_index": np.resize(np.random.default_rng(seed).permutation(len(self.pool)), episodes)}

@@ -13,7 +13,7 @@ from pettingzoo.utils import OrderEnforcingWrapper
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from cogzoo import checks
-from cogzoo.compiled import Array
+from cogzoo.compiled import Array, bound
 from cogzoo.envs.actions import USUAL_TYPES, read_action
 from cogzoo.envs.screen import RENDER_MODES, Screen
 from cogzoo.envs.single import NOT_RUNNING
@@ -42,6 +42,17 @@ class ZombieEscapeEnv(ParallelEnv):
         self._width = self._blank.size // 2
         self._results = np.zeros(1, episodes.RESULTS)
         self.game.seed(self._only_row, fresh_seeds(1))
+        self._bind()
+
+    def _bind(self) -> None:
+        self._step = bound(episodes.step_within_trial, self.game.rows, later=(0, 0, self._blank))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_step": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bind()
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -72,7 +83,7 @@ class ZombieEscapeEnv(ParallelEnv):
             top, bottom = self._read_actions(actions)
         both, game = self._blank.copy(), self.game
         reward, over, info = 0.0, False, {}
-        if episodes.step_within_trial(game.rows, top, bottom, both):
+        if self._step(top, bottom, both):
             reward = episodes.finish_trial(game.rows, game.pool, both, self._results)
             info = dict(zip(game.result_names, self._results.item(0), strict=False))
             if over := game.rows["over"].item(0):

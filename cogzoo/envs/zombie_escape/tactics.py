@@ -30,6 +30,8 @@ def _holds_zombie(now: Array, future: Array, baiter: int, first_action: int, fra
     trial = future[0]
     play_step(trial, baiter, first_action, RIGHT, frame_skip)
     while trial.target == baiter and trial.first_caught < 0 and not trial.ended:
+        if trial.strategy == rules.NEAREST and trial.x[baiter] <= trial.zombie_x <= trial.x[1 - baiter]:
+            break  # the dasher is past, and only gets farther away
         play_step(trial, baiter, LEFT, RIGHT, 1)
     return trial.target == baiter
 
