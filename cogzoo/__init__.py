@@ -2,7 +2,7 @@
 
 import pettingzoo
 
-from cogzoo.registry import TWO_PLAYER_ID, register
+from cogzoo.registry import SOLO_ID, TWO_PLAYER_ID, register
 
 __all__ = ["register"]
 
@@ -11,7 +11,7 @@ _ZOMBIE_ESCAPE = "cogzoo.envs.zombie_escape"
 pettingzoo.register("parallel", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:ZombieEscapeEnv")
 pettingzoo.register("aec", TWO_PLAYER_ID, f"{_ZOMBIE_ESCAPE}.multi_agent:aec_env")
 register("cogzoo/ZombieEscapeTeam-v0", f"{_ZOMBIE_ESCAPE}.game:TeamGame")
-register("cogzoo/ZombieEscapeSolo-v0", "cogzoo.agents.partners:solo_game")
+register(SOLO_ID, "cogzoo.agents.partners:solo_game")
 register("cogzoo/RoleChoice-v0", "cogzoo.envs.role_choice.game:RoleChoiceGame")
 register("cogzoo/AIASSampling-v0", "cogzoo.envs.sampling.game:SamplingGame")
 register("cogzoo/ColorClouds-v0", "cogzoo.envs.categorization.game:ColorCloudsGame")

@@ -26,12 +26,15 @@ def field_names(dtype: np.dtype) -> tuple[str, ...]:
     return (dtype.names or ())[:-1]
 
 
+_njit: Any = partial(numba.njit, error_model="numpy")
+
+
 def jit(function: _Function) -> _Function:
     """Compile on first use and keep the result on disk."""
     try:
-        return numba.njit(function, cache=True, error_model="numpy")
+        return _njit(function, cache=True)
     except RuntimeError:  # no cache folder is writable
-        return numba.njit(function, error_model="numpy")
+        return _njit(function)
 
 
 def bound(kernel: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
@@ -46,4 +49,4 @@ def bound(kernel: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable
 
 def inline(function: _Function) -> _Function:
     """For the small steps of a hot loop, where a call would cost as much as the work."""
-    return numba.njit(function, forceinline=True, error_model="numpy")
+    return _njit(function, forceinline=True)

@@ -1,7 +1,10 @@
 """Figures in one style, made without pyplot and so without a display or global state."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from cogzoo.files import replacing
@@ -11,6 +14,16 @@ RED, BLUE, GREEN, PURPLE, GREY = "#d62d28", "#2860d6", "#28a046", "#8040b0", "#8
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure((width, height), dpi=110, layout="constrained")
+
+
+def draw_matrix(axes: Any, shares: Any, names: Sequence[str]) -> Any:
+    """A square table of shares, shaded and labelled."""
+    axes.imshow(shares, "Blues", vmin=0, vmax=1)
+    for (line, column), share in np.ndenumerate(shares):
+        axes.text(column, line, f"{share:.2f}", ha="center", va="center", color="white" if share > 0.5 else "black")
+    axes.set_xticks(range(len(names)), names, rotation=40, ha="right")
+    axes.set_yticks(range(len(names)), names)
+    return axes
 
 
 def tidy(figure: Figure) -> Figure:

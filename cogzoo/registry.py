@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 
 TWO_PLAYER_ID = "cogzoo/ZombieEscape-v0"
+SOLO_ID = "cogzoo/ZombieEscapeSolo-v0"
 _TEAM_ID = "cogzoo/ZombieEscapeTeam-v0"
 _ENTRY_POINT = "cogzoo.envs.single:SingleEnv"
 

@@ -25,22 +25,27 @@ _AGENTS = {
         "dasher": "zombie_escape:Dasher",
         "scripted": "zombie_escape:Scripted",
         **dict.fromkeys(ROLE_MODELS, _MODEL),
-        "ppo": "zombie-escape-ppo.npz",
+        "ppo": "baselines/zombie-escape-ppo-0.npz",
+        "ppo-partner": "ppo-partner.npz",
         "optimal": "zombie_escape:Optimal",
     },
     "RoleChoice": {
         **dict.fromkeys(ROLE_MODELS, _MODEL),
-        "ppo": "role-choice-ppo.npz",
+        "ppo": "baselines/role-choice-ppo-0.npz",
         "optimal": "role_choice:Optimal",
     },
     "AIASSampling": {
         **dict.fromkeys(["aias", "airs", "aiss", "aiss-once"], _MODEL),
-        "ppo": "sampling-{task.n_categories}-ppo.npz",
+        "ppo": "baselines/sampling-{task.n_categories}-ppo-0.npz",
         "optimal": "sampling:Optimal",
     },
-    "ColorClouds": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "color-clouds-ppo.npz", "optimal": "observers:Optimal"},
-    "Gabor": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "gabor-ppo.npz", "optimal": "observers:Optimal"},
-    "Urn": {**dict.fromkeys(URN_FORMS, _MODEL), "ppo": "urn-ppo.npz", "optimal": "urn:optimal"},
+    "ColorClouds": {
+        **dict.fromkeys(OBSERVERS, _MODEL),
+        "ppo": "baselines/color-clouds-ppo-0.npz",
+        "optimal": "observers:Optimal",
+    },
+    "Gabor": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "baselines/gabor-ppo-0.npz", "optimal": "observers:Optimal"},
+    "Urn": {**dict.fromkeys(URN_FORMS, _MODEL), "ppo": "baselines/urn-ppo-0.npz", "optimal": "urn:optimal"},
 }
 _POLICY_AGENTS = {"ZombieEscape": "zombie_escape:SeatPolicy"}
 
@@ -58,7 +63,7 @@ def _fits(name: str, task: Task) -> bool:
     return True
 
 
-def make_agent(agent: Any, task: Task) -> Agent:
+def make_agent(agent: Any, task: Task, **more: Any) -> Agent:
     """A new agent for `task`.
 
     `agent` is a name, the path of a policy or a fit, or "module:callable", any of which may end in arguments, as in
@@ -69,7 +74,7 @@ def make_agent(agent: Any, task: Task) -> Agent:
             raise ValueError(f"This {type(agent).__name__} was made for {agent.task}, not for {task}.")
         return deepcopy(agent)
     name, arguments = _split_arguments(agent) if isinstance(agent, str) else (agent, {})
-    factory = _factory(name, task)
+    factory, arguments = _factory(name, task), arguments | more
     parameters = list(inspect.signature(factory).parameters.values())[1:]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         checks.known(f"argument of {name}", arguments, [parameter.name for parameter in parameters])

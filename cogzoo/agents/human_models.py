@@ -41,7 +41,9 @@ def fitted_agent(task: Any, path: Path, participant: Any = "any", **arguments: A
     if not people:
         raise ValueError(f"{path} holds no finished fit.")
     checks.one_of("participant", str(participant), [*people, "any"])
-    return _agent(task, fits.model, [people[str(participant)]] if str(participant) in people else list(people.values()), arguments)
+    return _agent(
+        task, fits.model, [people[str(participant)]] if str(participant) in people else list(people.values()), arguments
+    )
 
 
 def _agent(task: Any, name: str, people: list[dict[str, Any]], arguments: dict[str, Any]) -> Agent:

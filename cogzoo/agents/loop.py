@@ -54,9 +54,7 @@ def play(
         observations, rewards, ended, _, info = env.step(actions if seats > 1 else actions[:, 0])
         next_views, trial_ended = observations.reshape(count, seats, -1), info.get("trial_ended", nobody)
         for seat, agent in enumerate(agents):
-            agent.update(
-                Transition(views[:, seat], actions[:, seat], rewards, next_views[:, seat], trial_ended, ended)
-            )
+            agent.update(Transition(views[:, seat], actions[:, seat], rewards, next_views[:, seat], trial_ended, ended))
         yield Step(episode, counted, views, actions, rewards, info)
         if info and ended.any():
             episode = episode + ended

@@ -20,7 +20,9 @@ def with_task_prior(model: Observer, task: Categorization) -> Observer:
     if not isinstance(model, AIAS):
         return model
     mean, sd = task.prior(model)
-    return replace(model, prior_mean=mean if model.prior_mean is None else model.prior_mean, prior_sd=model.prior_sd or sd)
+    return replace(
+        model, prior_mean=mean if model.prior_mean is None else model.prior_mean, prior_sd=model.prior_sd or sd
+    )
 
 
 class ObserverAgent(People):
@@ -44,7 +46,7 @@ class ObserverAgent(People):
             model, (cells, adds_noise) = self.models[index], self.senses[index]
             measured = x[rows] + adds_noise * cells["noise"][cell[rows]] * noise[rows]
             runs = model.simulate(stimuli.log_likelihoods(cells, cell[rows], measured, y[rows]), seeds[rows])
-            actions[rows], self.steps[rows] = model.report(runs, self.task.n_categories, lapses[rows]), runs.samples
+            actions[rows], self.steps[rows] = (model.report(runs, self.task.n_categories, lapses[rows]), runs.samples)
             self.confidence[rows] = runs.confidence
         return actions
 

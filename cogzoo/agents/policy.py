@@ -15,7 +15,7 @@ from cogzoo.files import check_format, replacing
 
 SHIPPED = Path(__file__).with_name("shipped")
 FORMAT, VERSION = "cogzoo-policy", 1
-_ACTIVATIONS = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
+_ACTIVATIONS: dict[str, Any] = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
 
 
 @dataclass(frozen=True)

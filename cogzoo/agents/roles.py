@@ -44,7 +44,7 @@ class Chooser(People):
 
     def update(self, transition: Transition) -> None:
         seen = transition.next_observations
-        top_baited, margins = seen[:, role_choice.Feature.LAST_BAITER], seen[:, role_choice.Feature.LAST_MARGIN]
+        top_baited, margins = (seen[:, role_choice.Feature.LAST_BAITER], seen[:, role_choice.Feature.LAST_MARGIN])
         _remember(self.memory, transition.trial_ended, transition.episode_ended, top_baited > 0, margins * _MARGIN_UNIT)
 
 
@@ -70,7 +70,7 @@ class Player(Chooser, Scripted):
         _recruit(self.memory, rows, self.population.numbers, normals(coins))
         self.coins[rows] = coins
 
-    act = Scripted.act  # type: ignore[assignment]
+    act = Scripted.act
     log_prob = Agent.log_prob
 
     def choose_baiters(self, rows: Array, observations: Array) -> Array:

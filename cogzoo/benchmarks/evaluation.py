@@ -13,7 +13,7 @@ from cogzoo.envs import Task, make_batch
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import ZombieEscape
 from cogzoo.envs.zombie_escape.rules import WINS_NEEDED
-from cogzoo.registry import full_id
+from cogzoo.registry import SOLO_ID, full_id
 
 
 def line_up(env_id: str, agent: Any, partner: Any, env_args: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -22,7 +22,7 @@ def line_up(env_id: str, agent: Any, partner: Any, env_args: dict[str, Any]) -> 
         return [agent], env_args
     if make_batch(env_id, 1, **env_args).game.seats == 2:
         return [agent, partner], env_args
-    if "Solo" not in full_id(env_id):
+    if full_id(env_id) != SOLO_ID:
         raise ValueError(f"{full_id(env_id)} has no partner. Only the Zombie Escape environments do.")
     return [agent], env_args | {"partner": partner}
 

@@ -36,7 +36,9 @@ def simulate(
     """Two practice conditions, then the eighteen shuffled, each to 3 wins or 10 losses."""
     checks.whole("dyads", dyads, 1, MAX_DYADS)
     seeds = derive_seeds(seed, purpose, dyads)
-    blocks = [_block(agents, seeds[at : at + DYADS_AT_ONCE], at, ticks, advance) for at in range(0, dyads, DYADS_AT_ONCE)]
+    blocks = [
+        _block(agents, seeds[at : at + DYADS_AT_ONCE], at, ticks, advance) for at in range(0, dyads, DYADS_AT_ONCE)
+    ]
     return Experiment(_table([trials for trials, _ in blocks]), _table([each for _, each in blocks]) if ticks else None)
 
 
@@ -55,13 +57,17 @@ def _block(agents: Sequence[Any], seeds: Array, first: int, with_ticks: bool, ad
             "trial": np.rint(tallies).astype(np.int8) + 1,
         }
 
-    for step in play(env, players, seeds, len(CONDITIONS), lambda episode: {"condition_index": orders[everyone, episode]}):
+    for step in play(
+        env, players, seeds, len(CONDITIONS), lambda episode: {"condition_index": orders[everyone, episode]}
+    ):
         if with_ticks:
             rows = np.flatnonzero(step.counted)
             ticks.append(where(step, rows) | tick_columns(step.observations[rows, 0], step.actions[rows]))
         if step.info and len(rows := np.flatnonzero(step.info["trial_ended"] & step.counted)):
             results = {name: step.info[name][rows] for name in ("success", "margin", "ticks")}
-            trials.append(where(step, rows) | {"baiter": step.info["baiter"][rows]} | _intention(players, rows) | results)
+            trials.append(
+                where(step, rows) | {"baiter": step.info["baiter"][rows]} | _intention(players, rows) | results
+            )
             before, finished = finished, int(np.minimum(step.episode, len(CONDITIONS)).sum())
             advance(finished - before)
     return trials, ticks
@@ -69,7 +75,9 @@ def _block(agents: Sequence[Any], seeds: Array, first: int, with_ticks: bool, ad
 
 def _intention(players: Sequence[Any], rows: Array) -> dict[str, Array]:
     """The intended baiter, where both players have one in mind and it is the same. -1 stands for none."""
-    top, bottom = (each.intended_baiter[rows] if hasattr(each, "intended_baiter") else np.full(len(rows), -1) for each in players)
+    top, bottom = (
+        each.intended_baiter[rows] if hasattr(each, "intended_baiter") else np.full(len(rows), -1) for each in players
+    )
     return {"intended_baiter": np.where(top == bottom, top, -1), "clash": top + bottom == 1}
 
 

@@ -26,7 +26,14 @@ def seconds_for(work: Callable[[], Any], seconds: float) -> float:
 
 
 def versus(group: str, ours: float, peer: str, theirs: float, **more: Any) -> Row:
-    return {"group": group, "name": "cogzoo", "per_second": 1 / ours, "peer": peer, "peer_per_second": 1 / theirs, "ratio": theirs / ours} | more
+    return {
+        "group": group,
+        "name": "cogzoo",
+        "per_second": 1 / ours,
+        "peer": peer,
+        "peer_per_second": 1 / theirs,
+        "ratio": theirs / ours,
+    } | more
 
 
 def riemann_confidence(means: Array, variances: Array, points: int) -> Array:
@@ -44,7 +51,9 @@ def riemann_confidence(means: Array, variances: Array, points: int) -> Array:
     return out
 
 
-def riemann_aias(truths: Array, points: int, random: np.random.Generator, sigma: float = 0.7, epsilon: float = 0.03) -> Array:
+def riemann_aias(
+    truths: Array, points: int, random: np.random.Generator, sigma: float = 0.7, epsilon: float = 0.03
+) -> Array:
     """Each trial's number of samples, with all unfinished trials advancing together. The prior is N(0, 3²)."""
     variances = np.full(truths.shape, 1 / (1 / 9 + sigma**-2))
     means = variances * random.normal(truths, sigma) / sigma**2
@@ -54,7 +63,12 @@ def riemann_aias(truths: Array, points: int, random: np.random.Generator, sigma:
         now, weight = riemann_confidence(mean, variance, points).max(1), variance / (variance + sigma**2)
         imagined = mean + np.sqrt(weight * variance) * random.normal(size=mean.shape)
         changes = [
-            np.abs(riemann_confidence(np.where(one, imagined, mean), np.where(one, weight * sigma**2, variance), points).max(1) - now)
+            np.abs(
+                riemann_confidence(
+                    np.where(one, imagined, mean), np.where(one, weight * sigma**2, variance), points
+                ).max(1)
+                - now
+            )
             for one in np.eye(3, dtype=bool)
         ]
         more = np.max(changes, axis=0) > epsilon
@@ -67,7 +81,9 @@ def riemann_aias(truths: Array, points: int, random: np.random.Generator, sigma:
 
 def sampled_p_win(model: BLE, margins: list[float], trials_left: int, draws: int, random: np.random.Generator) -> float:
     """The source's method: draw from the prior, and weight by the likelihood."""
-    slope, intercept = random.normal([[model.slope_mean], [model.intercept_mean]], [[model.slope_sd], [model.intercept_sd]], (2, draws))
+    slope, intercept = random.normal(
+        [[model.slope_mean], [model.intercept_mean]], [[model.slope_sd], [model.intercept_sd]], (2, draws)
+    )
     sd = np.sqrt(model.noise_scale / random.gamma(model.noise_shape, size=draws))
     past, future = np.split((intercept + slope * np.arange(len(margins) + trials_left)[:, None]) / sd, [len(margins)])
     log_weights = -0.5 * ((np.reshape(margins, (-1, 1)) / sd - past) ** 2).sum(0) - len(margins) * np.log(sd)
@@ -78,7 +94,9 @@ def models(seed: int, seconds: float) -> Iterator[Row]:
     random, model = np.random.default_rng(seed), AIAS(0.7, 0.03, 0, 3)
     means, variances = random.normal(0, 1, (100, 3)), 0.49 / random.integers(1, 5, (100, 3))
     exact = comparative_confidence(means, np.sqrt(variances))
-    points = next(n for n in range(16, 400, 8) if np.abs(riemann_confidence(means, variances, n) - exact).max() < _TOLERANCE)
+    points = next(
+        n for n in range(16, 400, 8) if np.abs(riemann_confidence(means, variances, n) - exact).max() < _TOLERANCE
+    )
     truths = random.normal(0, 3, (50_000, 3))
     ours = seconds_for(lambda: model.simulate(truths, seed), seconds) / len(truths)
     theirs = seconds_for(lambda: riemann_aias(truths[:40], points, random), seconds) / 40
@@ -87,21 +105,32 @@ def models(seed: int, seconds: float) -> Iterator[Row]:
         truths = random.normal(0, 3, (20_000 if count < 4 else 8000 // count, count))
         each = seconds_for(lambda: model.simulate(truths, seed), seconds)  # noqa: B023
         iterations = (model.simulate(truths, seed).samples + 1).sum()
-        yield {"group": "AIAS by N", "name": f"N = {count}", "per_second": len(truths) / each, "iterations_a_second": iterations / each}
+        yield {
+            "group": "AIAS by N",
+            "name": f"N = {count}",
+            "per_second": len(truths) / each,
+            "iterations_a_second": iterations / each,
+        }
 
     ble, history = BLE(), ([200.0, 150.0, 90.0], 7)
     spread = np.std([sampled_p_win(ble, *history, 4000, random) for _ in range(30)])
     draws = int(4000 * (spread / 0.001) ** 2)  # for an SD of 0.001
     theirs = seconds_for(lambda: sampled_p_win(ble, *history, draws, random), seconds)
     yield versus("BLE p_win", seconds_for(lambda: ble.p_win(*history), seconds), f"{draws:,} prior samples", theirs)
-    baiters, margins, first = random.integers(2, size=130), random.normal(100, 150, 130), np.arange(130) % 7 == 0
-    yield {"group": "BLE log-likelihood of 130 trials", "name": "cogzoo", "ms": 1000 * seconds_for(lambda: ble.log_prob(baiters, margins, first), seconds)}
+    baiters, margins, first = (random.integers(2, size=130), random.normal(100, 150, 130), np.arange(130) % 7 == 0)
+    yield {
+        "group": "BLE log-likelihood of 130 trials",
+        "name": "cogzoo",
+        "ms": 1000 * seconds_for(lambda: ble.log_prob(baiters, margins, first), seconds),
+    }
 
     observer, trial = UrnObserver(), (4, [1, 1, 0, 0], [1, 1, 0, 0])
     ours = seconds_for(lambda: observer.p_red(*trial), seconds)
     if find_spec("pymc"):
         start, mean = time.perf_counter(), pymc_p_red(*trial, seed)
-        yield versus("Urn posterior", ours, "PyMC", time.perf_counter() - start, p_red=observer.p_red(*trial), peer_p_red=mean)
+        yield versus(
+            "Urn posterior", ours, "PyMC", time.perf_counter() - start, p_red=observer.p_red(*trial), peer_p_red=mean
+        )
     else:
         yield {"group": "Urn posterior (install pymc to compare)", "name": "cogzoo", "per_second": 1 / ours}
 
@@ -120,7 +149,9 @@ def pymc_p_red(own_red: int, chose_red: list[int], confident: list[int], seed: i
         pymc.Bernoulli("choices", logit_p=10 * leaning, observed=chose_red)
         pymc.Bernoulli("confidence", logit_p=10 * (abs(leaning) - 0.25), observed=confident)
         options = {"progressbar": False, "compute_convergence_checks": False, "random_seed": seed}
-        return float(pymc.sample(25_000, tune=5000, chains=1, step=pymc.Metropolis(), **options).posterior["share"].mean())
+        return float(
+            pymc.sample(25_000, tune=5000, chains=1, step=pymc.Metropolis(), **options).posterior["share"].mean()
+        )
 
 
 def fitting(seed: int, seconds: float) -> Iterator[Row]:
@@ -131,11 +162,22 @@ def fitting(seed: int, seconds: float) -> Iterator[Row]:
     data = load("color-clouds")
     who, trials = next(data.participants())
     AIAS().simulate(np.zeros((1, 3)))
-    routes, times, scores = [problem("aias", data.task, trials, Settings(method, seed=seed)) for method in ("fast", "ibs")], [], []
+    routes, times, scores = (
+        [problem("aias", data.task, trials, Settings(method, seed=seed)) for method in ("fast", "ibs")],
+        [],
+        [],
+    )
     for route, starts in zip(routes, (3, 1), strict=True):
         start = time.perf_counter()
         parameters = route.fit(starts)
         times.append(time.perf_counter() - start)
         scores.append(routes[1].score(parameters, repeats=1000))
     likelihoods = {"log_likelihood": scores[0][0], "peer_log_likelihood": scores[1][0], "standard_error": scores[0][1]}
-    yield {"group": f"Fitting AIAS to {who}", "name": "cogzoo", "seconds": times[0], "peer": "PyIBS in PyBADS", "peer_seconds": times[1], "ratio": times[1] / times[0]} | likelihoods
+    yield {
+        "group": f"Fitting AIAS to {who}",
+        "name": "cogzoo",
+        "seconds": times[0],
+        "peer": "PyIBS in PyBADS",
+        "peer_seconds": times[1],
+        "ratio": times[1] / times[0],
+    } | likelihoods

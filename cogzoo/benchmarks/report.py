@@ -1,6 +1,7 @@
 """Findings as tables and figures, saved as one self-contained HTML page with the pictures beside it."""
 
 import base64
+import json
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 
 from cogzoo.files import replacing
 from cogzoo.plotting import save_figure
-from cogzoo.rows import cell, scalar_columns
+from cogzoo.rows import cell, plain, scalar_columns
 
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem;color:#222}
 img{max-width:100%}table{border-collapse:collapse;margin:1rem 0}h2{margin-top:2.2rem}
@@ -49,6 +50,8 @@ class Report:
         head = f'<meta charset="utf-8"><title>{escape(self.title)}</title><style>{_STYLE}</style>'
         with replacing(folder / "report.html") as temporary:
             temporary.write_text(f'<!doctype html><html lang="en">{head}\n' + "\n".join(parts), "utf-8")
+        with replacing(folder / "report.json") as temporary:
+            temporary.write_text(json.dumps(plain(self.rows()), indent=1))
         return folder / "report.html"
 
 
@@ -57,7 +60,9 @@ def _table(rows: list[dict[str, Any]]) -> str:
 
     def line(tag: str, values: list[str]) -> str:
         kinds = (' class="text"' * is_text for is_text in columns.values())
-        return "<tr>" + "".join(f"<{tag}{kind}>{escape(value)}</{tag}>" for kind, value in zip(kinds, values, strict=True))
+        return "<tr>" + "".join(
+            f"<{tag}{kind}>{escape(value)}</{tag}>" for kind, value in zip(kinds, values, strict=True)
+        )
 
     body = "\n".join(line("td", [cell(row.get(name)) for name in columns]) for row in rows)
     return f"<table>{line('th', [name.replace('_', ' ') for name in columns])}\n{body}</table>"

@@ -59,7 +59,10 @@ def contrasts(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
     switching = switches(trials)
     after = {won: switching[switching["won"] == won].groupby("dyad")["switched"].mean() for won in (False, True)}
     pairs = {
-        "success": {"closer must bait": mean("success", CLOSER_MUST_BAIT), "slower must bait": mean("success", SLOWER_MUST_BAIT)},
+        "success": {
+            "closer must bait": mean("success", CLOSER_MUST_BAIT),
+            "slower must bait": mean("success", SLOWER_MUST_BAIT),
+        },
         "right roles": {"congruent": mean("right_roles", CONGRUENT), "incongruent": mean("right_roles", INCONGRUENT)},
         "switching": {"after a loss": after[False], "after a win": after[True]},
     }
@@ -85,7 +88,7 @@ def switches(trials: pd.DataFrame) -> pd.DataFrame:
     role = [table["dyad"], table["condition"], table["baiter"]]
     tries = table.groupby(role).cumcount() + 1
     wins = table["success"].groupby(role).cumsum()
-    total, moment = table["margin"].groupby(role).cumsum(), (table["margin"] * (tries - 1)).groupby(role).cumsum()
+    total, moment = (table["margin"].groupby(role).cumsum(), (table["margin"] * (tries - 1)).groupby(role).cumsum())
     following = table.assign(row=table.index).groupby(["dyad", "condition"])[["baiter", "row"]].shift(-1)
     known = table.assign(
         switched=following["baiter"] != table["baiter"],

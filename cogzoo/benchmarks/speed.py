@@ -109,7 +109,11 @@ def environments(seed: int, seconds: float) -> Iterator[Row]:
     contenders |= {env_id: single(env_id, seed) for env_id in ours}
     yield from rows_against("CartPole-v1", race(contenders, seconds), "single")
     for size in BATCH_SIZES:
-        contenders = {env_id: batch(env_id, size, seed) for env_id in ["CartPole-v1", *ours] if size <= 1024 or env_id != _WHOLE_TRIALS}
+        contenders = {
+            env_id: batch(env_id, size, seed)
+            for env_id in ["CartPole-v1", *ours]
+            if size <= 1024 or env_id != _WHOLE_TRIALS
+        }
         yield from rows_against("CartPole-v1", race(contenders, seconds), f"batch of {size:,}", size)
 
 
@@ -139,13 +143,20 @@ def agents(seed: int, seconds: float) -> Iterator[Row]:
     for env_id in env_ids()[1:]:
         for name in agent_names(make_batch(env_id, 1).task) if "Solo" not in env_id else ():
             times = race({str(size): _playing(env_id, name, size, seed) for size in (1, 1024)}, seconds / 2)
-            yield {"group": f"agents in {env_id}", "name": name, "ms_a_step": 1000 * times["1"], "per_second_in_a_batch": 1024 / times["1024"]}
+            yield {
+                "group": f"agents in {env_id}",
+                "name": name,
+                "ms_a_step": 1000 * times["1"],
+                "per_second_in_a_batch": 1024 / times["1024"],
+            }
 
 
 def _playing(env_id: str, name: str, size: int, seed: int) -> Stepper:
     env = make_batch(env_id, size)
     steps = play(env, seat(env, [name]), derive_seeds(seed, "evaluation", size), episodes=10**12)
-    for _ in islice(steps, 1000 if size == 1 and "Zombie" in env_id else 20):  # agents study a condition when they first meet it
+    for _ in islice(
+        steps, 1000 if size == 1 and "Zombie" in env_id else 20
+    ):  # agents study a condition when they first meet it
         pass
     return lambda count: deque(islice(steps, count), 0)
 
@@ -164,7 +175,9 @@ def through_sb3(seed: int, seconds: float) -> Iterator[Row]:
         return lambda count: deque(map(env.step, islice(actions, count)), 0)
 
     contenders = {"CartPole-v1": stepper(DummyVecEnv([partial(gymnasium.make, "CartPole-v1")] * 256))}
-    contenders |= {env_id: stepper(SeatVecEnv(env_id, 256 // make_batch(env_id, 1).game.seats)) for env_id in env_ids()[1:]}
+    contenders |= {
+        env_id: stepper(SeatVecEnv(env_id, 256 // make_batch(env_id, 1).game.seats)) for env_id in env_ids()[1:]
+    }
     yield from rows_against("CartPole-v1", race(contenders, seconds), "SB3 VecEnv of 256", 256)
 
 

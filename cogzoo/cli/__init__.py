@@ -39,4 +39,6 @@ def _raised_by_user_code(error: BaseException) -> bool:
     """A fault in the user's own agent needs its traceback; a refused argument does not."""
     files = [Path(frame.filename).resolve() for frame in traceback.extract_tb(error.__traceback__)]
     ours = (Path(__file__).resolve().parents[1], Path(sys.prefix).resolve())
-    return any(file.is_relative_to(Path.cwd()) and file.exists() and not any(map(file.is_relative_to, ours)) for file in files)
+    return any(
+        file.is_relative_to(Path.cwd()) and file.exists() and not any(map(file.is_relative_to, ours)) for file in files
+    )

@@ -61,7 +61,7 @@ def list_everything(json: Json = False) -> None:
 @app.command()
 def train(
     env_id: EnvId,
-    algo: Annotated[str, typer.Option(help="ppo, a2c or dqn.")] = "ppo",
+    algo: Annotated[str, typer.Option(help="ppo, a2c or dqn; for Zombie Escape, also ppo-partner.")] = "ppo",
     partner: Annotated[
         list[str] | None, typer.Option(help="Train beside this agent, not in self-play. Repeat it for a pool.")
     ] = None,
@@ -75,9 +75,7 @@ def train(
     """Train a policy with Stable-Baselines3. Ctrl-C keeps the best one so far."""
     env_id, env_args = full_id(env_id), read_pairs(env_arg)
     if partner:
-        if "ZombieEscape" not in env_id:
-            raise ValueError(f"{env_id} has no partner. Only the Zombie Escape environments do.")
-        env_id, env_args["partner"] = "cogzoo/ZombieEscapeSolo-v0", partner
+        env_args["partner"] = partner
     out = out or unused(Path("runs", f"{env_id.rpartition('/')[2]}-{algo}-seed{seed}"))
     show([_train(env_id, out, algo.lower(), seed, steps, env_args, overwrite)], json)
 

@@ -45,14 +45,20 @@ def confidence_maps(out: Out = Path("runs/confidence-maps"), seed: Seed = 0, jso
     present(maps_report(seed), out, json)
 
 
-def _categorization(task: str, data: str, out: Path, effort: float, jobs: int | None, scheduler: str | None, seed: int, json: bool) -> None:
+def _categorization(
+    task: str, data: str, out: Path, effort: float, jobs: int | None, scheduler: str | None, seed: int, json: bool
+) -> None:
     from cogzoo.benchmarks.findings.categorization import categorization_report
     from cogzoo.fitting import Settings, Workers
 
     people, settings, workers = read_data(data), Settings(effort=effort, seed=seed), Workers(jobs, scheduler)
     if people.task != task:
         raise ValueError(f"{data} holds {people.task} trials, not {task} ones.")
-    present(categorization_report(people, lambda model, source: fit_saved(model, source, settings, workers), seed), out, json)
+    present(
+        categorization_report(people, lambda model, source: fit_saved(model, source, settings, workers), seed),
+        out,
+        json,
+    )
 
 
 @app.command("color-clouds")

@@ -27,7 +27,9 @@ def read_data(source: str, participants: list[str] | None = None) -> "Dataset":
     return data.only(participants) if participants else data
 
 
-def fit_saved(model: str, data: "Dataset", settings: Any, workers: Any, folds: int = 0, out: Path | None = None) -> "Fits":
+def fit_saved(
+    model: str, data: "Dataset", settings: Any, workers: Any, folds: int = 0, out: Path | None = None
+) -> "Fits":
     from cogzoo.fitting.runs import default_path, fit
 
     out = out or default_path(data, model, settings)
@@ -41,7 +43,9 @@ def fit_saved(model: str, data: "Dataset", settings: Any, workers: Any, folds: i
 def fit(
     model: Annotated[str, typer.Argument(help="A model's name, or module:Class for your own.")],
     path: Annotated[str, typer.Argument(help="A file, a folder, or a data set's name such as color-clouds or gabor.")],
-    out: Annotated[Path | None, typer.Option(help="The JSON file to write or resume. By default under runs/fits.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The JSON file to write or resume. By default under runs/fits.")
+    ] = None,
     participant: Annotated[list[str] | None, typer.Option(help="Only this participant. May be repeated.")] = None,
     method: Method = "fast",
     starts: Starts = None,
@@ -58,7 +62,13 @@ def fit(
     if out and out.suffix.lower() != ".json":
         out = out / f"{model.replace(':', '.')}.json"
     try:
-        fits = fit_saved(model, read_data(path, participant), Settings(method, starts, effort, seed), Workers(jobs, scheduler), out=out)
+        fits = fit_saved(
+            model,
+            read_data(path, participant),
+            Settings(method, starts, effort, seed),
+            Workers(jobs, scheduler),
+            out=out,
+        )
     except FitsFailed as failure:
         _show_fits(failure.fits, json)
         raise
@@ -104,7 +114,9 @@ def compare(
         raise ValueError("Cross-validation needs at least 2 folds. --folds 0 leaves it out.")
     if all(source.lower().endswith(".json") for source in sources):
         with progress("Cross-validating"):
-            fits = [cross_validate(Path(source), folds, workers, note) if folds else load_fits(source) for source in sources]
+            fits = [
+                cross_validate(Path(source), folds, workers, note) if folds else load_fits(source) for source in sources
+            ]
     elif len(sources) == 1:
         data = read_data(sources[0])
         names = model or SOURCE_MODELS[data.task]
@@ -137,5 +149,14 @@ def recover(
     from cogzoo.fitting import Settings, Workers
 
     with progress("Fitting simulated participants") as update:
-        report = recovery_report(task, model, participants, trials, out / task, Settings(effort=effort, seed=seed), Workers(jobs, scheduler), update)
+        report = recovery_report(
+            task,
+            model,
+            participants,
+            trials,
+            out / task,
+            Settings(effort=effort, seed=seed),
+            Workers(jobs, scheduler),
+            update,
+        )
     present(report, out / task, json)

@@ -22,7 +22,9 @@ _SERVER = ("study", "starlette", "uvicorn", "websockets")
 @app.command()
 def play(
     env_id: EnvId = "ZombieEscape",
-    partner: Annotated[str | None, typer.Option(help="Zombie Escape: any agent, or `human` for a second person.")] = None,
+    partner: Annotated[
+        str | None, typer.Option(help="Zombie Escape: any agent, or `human` for a second person.")
+    ] = None,
     seat: Annotated[int, typer.Option(min=0, max=1, help="Zombie Escape: 0 is the top player.")] = 0,
     agent: Annotated[list[str] | None, typer.Option(help="Other tasks: set your score beside this agent's.")] = None,
     trials: Annotated[int | None, typer.Option(min=1, help="Stop after this many (in RoleChoice, conditions).")] = None,
@@ -37,21 +39,28 @@ def play(
     from cogzoo.study.match import Match, protocol
     from cogzoo.study.settings import DEFAULT_PARTNER
 
-    env_id, env_args, seed = full_id(env_id), read_pairs(env_arg), secrets.randbits(32) if seed is None else seed
+    env_id, env_args, seed = (full_id(env_id), read_pairs(env_arg), secrets.randbits(32) if seed is None else seed)
     out = out or unused(Path("runs/play", env_id.rpartition("/")[2] + ".csv"))
     if out.exists():
         raise FileExistsError(f"{out} exists. Choose another --out.")
     if "ZombieEscape" in env_id:
-        conditions, partner = env_args.pop("condition", "experiment"), partner or (agent and agent[0]) or DEFAULT_PARTNER
+        conditions, partner = (
+            env_args.pop("condition", "experiment"),
+            partner or (agent and agent[0]) or DEFAULT_PARTNER,
+        )
         if env_args:
-            raise ValueError(f"People play by the dissertation's rules, so only `condition` can be set, not {', '.join(env_args)}.")
+            raise ValueError(
+                f"People play by the dissertation's rules, so only `condition` can be set, not {', '.join(env_args)}."
+            )
         agents = [None if partner == "human" or at == seat else partner for at in range(2)]
         rows = desktop.play_zombie_escape(Match(protocol(conditions, seed), seed, agents), partner, name, trials, out)
     elif partner:
         raise ValueError(f"{env_id} has no partner. To set your score beside an agent's, use --agent.")
     else:
         rivals = agent or ["random", *["optimal"] * env_id.startswith("cogzoo/")]
-        rows = desktop.play_alone(env_id, env_args, rivals, name, trials or (3 if "RoleChoice" in env_id else 20), seed, out)
+        rows = desktop.play_alone(
+            env_id, env_args, rivals, name, trials or (3 if "RoleChoice" in env_id else 20), seed, out
+        )
     show(rows, json)
     note(f"Your trials are in {out}" if out.exists() else "No trial was finished.")
 
@@ -59,7 +68,9 @@ def play(
 @app.command()
 def serve(
     study: Annotated[str, typer.Argument(help=_STUDY_HELP)] = "quick",
-    database: Annotated[Path | None, typer.Option(help="By default runs/STUDY.sqlite, which a restart resumes.")] = None,
+    database: Annotated[
+        Path | None, typer.Option(help="By default runs/STUDY.sqlite, which a restart resumes.")
+    ] = None,
     host: Annotated[str, typer.Option(help="Only this machine can connect unless you change it.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     print_file: Annotated[bool, typer.Option("--print", help="Print the study file, to start your own from.")] = False,
@@ -77,7 +88,10 @@ def serve(
 
     settings = read_settings(study)
     if rehearsal_trials:
-        dyads, alone = replace(settings.zombie_escape, max_trials=rehearsal_trials), replace(settings.trials, count=rehearsal_trials)
+        dyads, alone = (
+            replace(settings.zombie_escape, max_trials=rehearsal_trials),
+            replace(settings.trials, count=rehearsal_trials),
+        )
         settings = replace(settings, zombie_escape=dyads, trials=alone)
 
     def ready(addresses: dict[str, Any]) -> None:
@@ -134,10 +148,14 @@ def replay(
     """Run recorded Zombie Escape trials again, and check their margins."""
     from cogzoo.study import replay as replays
 
-    chosen, rows = replays.select(replays.recorded_trials(source), dyad=dyad, condition=condition, trial=trial), []
+    chosen = replays.select(replays.recorded_trials(source), dyad=dyad, condition=condition, trial=trial)
+    rows: list[dict[str, Any]] = []
     for each in chosen:
-        margin, recorded = [info for _, _, info in replays.replay(each)][-1].get("margin"), float(each["margin"])
-        rows.append({name: each[name] for name in ("dyad", "condition", "trial")} | {"recorded_margin": recorded, "margin": margin})
+        margin, recorded = ([info for _, _, info in replays.replay(each)][-1].get("margin"), float(each["margin"]))
+        rows.append(
+            {name: each[name] for name in ("dyad", "condition", "trial")}
+            | {"recorded_margin": recorded, "margin": margin}
+        )
     show(rows, json)
     if gif:
         from PIL import Image

@@ -71,9 +71,7 @@ class Game(ABC):
         """Start the next episode in the chosen rows (a mask), and write every row's observation."""
 
     @abstractmethod
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
+    def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
         """Write every row's observation, reward and end, and the results of the trials that end.
 
         A row whose episode is over ignores its action and starts the next one, with no reward.
@@ -114,9 +112,7 @@ class CompiledGame(Game):
             self.take_options(chosen, options)
         self.kernels[0](*self.tables, chosen, observations)
 
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
+    def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
         return self.kernels[1](*self.tables, actions, observations, rewards, terminated, results)
 
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:

@@ -41,19 +41,17 @@ class SingleEnv(gymnasium.Env):
         """Shortcuts into the arrays above, where a step's time would otherwise go. A copy needs its own."""
         outputs = self._observations, self._rewards, self._terminated, self._results
         self._reset, self._step = self.game.bind(self._only_row, self._actions, *outputs)
-        self._observation, self._action = self._observations[0].copy, memoryview(self._actions.ravel())
-        self._reward, self._ended = memoryview(self._rewards), memoryview(self._terminated)
+        self._observation, self._action = self._observations[0].copy, self._actions.ravel().data
+        self._reward, self._ended = self._rewards.data, self._terminated.data
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | dict.fromkeys(["_reset", "_step", "_observation", "_action", "_reward", "_ended"])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self._bind()
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         if seed is not None:
             self.game.seed(self._only_row, as_seeds(seed))
             super().reset(seed=int(seed))

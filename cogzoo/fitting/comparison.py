@@ -26,14 +26,21 @@ def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> 
         return np.array([[fit.get(name, np.nan) for fit in each] for each in ordered])
 
     reference = names.index(against) if against else int(column("aic").sum(1).argmin())
-    resamples = np.random.default_rng(seed).multinomial(len(people[0]), [1 / len(people[0])] * len(people[0]), RESAMPLES)
-    rows: list[Row] = [{"model": name, "log_likelihood": total} for name, total in zip(names, column("log_likelihood").sum(1), strict=True)]
+    resamples = np.random.default_rng(seed).multinomial(
+        len(people[0]), [1 / len(people[0])] * len(people[0]), RESAMPLES
+    )
+    rows: list[Row] = [
+        {"model": name, "log_likelihood": total}
+        for name, total in zip(names, column("log_likelihood").sum(1), strict=True)
+    ]
     for criterion, field in CRITERIA.items():
         values = column(field) * (-2 if criterion == "cv" else 1)
         if np.isnan(values).any():
             continue
         differences = values - values[reference]
         intervals = np.percentile(differences @ resamples.T, [2.5, 97.5], axis=1).T
-        for row, total, difference, (low, high) in zip(rows, column(field).sum(1), differences.sum(1), intervals, strict=True):
+        for row, total, difference, (low, high) in zip(
+            rows, column(field).sum(1), differences.sum(1), intervals, strict=True
+        ):
             row |= {field: total, f"delta_{criterion}": difference, f"{criterion}_low": low, f"{criterion}_high": high}
     return sorted(rows, key=lambda row: row["aic"])

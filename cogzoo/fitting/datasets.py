@@ -52,7 +52,9 @@ def load(source: Any) -> Dataset:
     elif Path(source, "trials.csv").exists():  # an export, whose other tables are not trials
         paths = [Path(source, "trials.csv")]
     elif Path(source).is_dir():
-        paths = sorted(path for path in Path(source).iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~")
+        paths = sorted(
+            path for path in Path(source).iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~"
+        )
     elif Path(source).exists():
         paths = [Path(source)]
     else:
@@ -61,7 +63,9 @@ def load(source: Any) -> Dataset:
     if not paths:
         raise ValueError(f"{source} holds no file of trials ({', '.join(_SUFFIXES)}).")
     parts = [
-        _read(_matlab(path) if path.suffix.lower() == ".mat" else read_table(path, _KNOWN), path.stem.removesuffix("_log"))
+        _read(
+            _matlab(path) if path.suffix.lower() == ".mat" else read_table(path, _KNOWN), path.stem.removesuffix("_log")
+        )
         for path in paths
     ]
     if len(tasks := {part.task for part in parts}) > 1:
@@ -135,7 +139,9 @@ def _gabor(table: Table, category: Any) -> dict[str, Any]:
     elif "Expt3" in table.source or (category is not None and _is_all_task_b(orientation, category)):
         task = np.full(len(table), "B")
     else:
-        raise ValueError(f"{table.source} has no column task, and its stimuli are not task B's alone. Add one, of A or B.")
+        raise ValueError(
+            f"{table.source} has no column task, and its stimuli are not task B's alone. Add one, of A or B."
+        )
     return {"task": task, "difficulty": table.numbers("difficulty", 1, 6, whole=True), "orientation": orientation}
 
 
@@ -150,13 +156,19 @@ def _is_all_task_b(orientation: np.ndarray, category: np.ndarray) -> bool:
 
 
 def _urn(table: Table) -> dict[str, Any]:
-    size = table.numbers("sample_size", 1, MAX_SAMPLE_SIZE, whole=True) if "sample_size" in table else np.full(len(table), 8)
+    size = (
+        table.numbers("sample_size", 1, MAX_SAMPLE_SIZE, whole=True)
+        if "sample_size" in table
+        else np.full(len(table), 8)
+    )
     table.refuse(size != size[0], "sample_size", "differs from the first row's")
     columns = {"sample_size": size, "own_red": table.numbers("own_red", 0, size[0], whole=True)}
     for constant in ("k_red", "k_conf"):
         columns[constant] = table.numbers(constant, 0, 1000) if constant in table else np.full(len(table), 10.0)
         table.refuse(columns[constant] != columns[constant][0], constant, "differs from the first row's")
-    listed = [other for other in range(1, MAX_OTHERS + 1) if f"chose_red_{other}" in table or f"confident_{other}" in table]
+    listed = [
+        other for other in range(1, MAX_OTHERS + 1) if f"chose_red_{other}" in table or f"confident_{other}" in table
+    ]
     for other in range(1, max(listed, default=0) + 1):
         columns |= {name: table.flags(name) for name in (f"chose_red_{other}", f"confident_{other}")}
     # Words only: with numbers, 1 could mean red or green.

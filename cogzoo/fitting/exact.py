@@ -70,7 +70,11 @@ class RoleFit(ExactFit):
 
 
 def urn_evidence(trials: pd.DataFrame) -> tuple[Array, Array, Array]:
-    return trials["own_red"].to_numpy(), trials.filter(like="chose_red_").to_numpy(), trials.filter(like="confident_").to_numpy()
+    return (
+        trials["own_red"].to_numpy(),
+        trials.filter(like="chose_red_").to_numpy(),
+        trials.filter(like="confident_").to_numpy(),
+    )
 
 
 class UrnFit(ExactFit):

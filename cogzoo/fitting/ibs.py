@@ -26,7 +26,7 @@ class IbsFit:
     def __init__(self, model_class: Any, kind: str, trials: pd.DataFrame, seed: int, effort: float = 1) -> None:
         require("fit", "pyibs", "pybads")
         self.model_class, self.trials, self.seed, self.effort = model_class, trials, seed, effort
-        self.space, self.units = Space(model_class, free_parameters(model_class, kind)), np.arange(len(trials))
+        self.space, self.units = (Space(model_class, free_parameters(model_class, kind)), np.arange(len(trials)))
         if kind in ("color-clouds", "gabor"):
             self.task = task_of(kind, trials)
             self.stimuli, self.n_responses = self.task.read_trials(Columns(trials)), self.task.n_actions
@@ -42,7 +42,9 @@ class IbsFit:
         cell, x, y = (column[rows] for column in self.stimuli)
         if adds_noise:
             x = rng.normal(x, cells["noise"][cell])
-        runs = with_task_prior(model, self.task).simulate(stimuli.log_likelihoods(cells, cell, x, y), rng.integers(2**63))
+        runs = with_task_prior(model, self.task).simulate(
+            stimuli.log_likelihoods(cells, cell, x, y), rng.integers(2**63)
+        )
         return model.report(runs, self.task.n_categories, rng.random(len(rows)))
 
     def _estimator(self, chosen: Array | None, seed: int, **options: Any) -> Any:
@@ -76,7 +78,9 @@ class IbsFit:
     def refit(self, around: dict[str, float], folds: Sequence[Array]) -> list[dict[str, float]]:
         return [self.fit(1, fold) for fold in folds]
 
-    def score(self, parameters: dict[str, float], held_out: Array | None = None, repeats: int = SCORING_REPEATS) -> tuple[float, float]:
+    def score(
+        self, parameters: dict[str, float], held_out: Array | None = None, repeats: int = SCORING_REPEATS
+    ) -> tuple[float, float]:
         values = [parameters[name] for name in self.space.names]
         value, sd = self._estimator(held_out, self.seed + 1000)(values, repeats, additional_output="std")
         return -float(value), float(sd)

@@ -51,7 +51,9 @@ class ResponseTables:
 
     def mean_steps(self, model: Observer) -> float:
         some = slice(None, None, len(self.cell) // 500 + 1)
-        values = stimuli.log_likelihoods(self.task.observer_cells(model)[0], self.cell[some], self.x[some], self.y[some])
+        values = stimuli.log_likelihoods(
+            self.task.observer_cells(model)[0], self.cell[some], self.x[some], self.y[some]
+        )
         return with_task_prior(model, self.task).simulate(values, 0).samples.mean()
 
     def below(self, model: Observer, runs: int, seed: int, edges: Array | None = None) -> tuple[Array, Array]:
@@ -87,12 +89,13 @@ class ResponseTables:
 
     def _interpolation(self, cell: int, rows: Array) -> _Block:
         dimensions = int(self.task.cells["dimensions"][cell])
-        places = np.column_stack([self.x[rows], self.y[rows] * (dimensions - 1)]) / _CLOUD_SPACING[dimensions]
+        spacing = _CLOUD_SPACING[dimensions]
+        places = np.column_stack([self.x[rows], self.y[rows] * (dimensions - 1)]) / spacing
         corners = np.floor(places)[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)][: 2 * dimensions]
         grid, which = np.unique(corners.reshape(-1, 2), axis=0, return_inverse=True)
         weights = np.zeros((len(rows), len(grid)))
         np.put_along_axis(weights, which.reshape(len(rows), -1), (1 - np.abs(corners - places[:, None])).prod(2), 1)
-        return _Block(rows, *(grid * _CLOUD_SPACING[dimensions]).T, weights)
+        return _Block(rows, grid[:, 0] * spacing, grid[:, 1] * spacing, weights)
 
     def _blur(self, cell: np.void, rows: Array) -> _Block:
         """Each grid point stands for the measurements nearest to it."""

@@ -61,7 +61,9 @@ class Settings:
 class FitsFailed(ValueError):
     def __init__(self, fits: Fits, errors: dict[str, BaseException]) -> None:
         causes = "; ".join(f"participant {who}: {error}" for who, error in errors.items())
-        super().__init__(f"{len(errors)} of the {fits.model} fits failed, and {len(fits.participants)} are kept. {causes}.")
+        super().__init__(
+            f"{len(errors)} of the {fits.model} fits failed, and {len(fits.participants)} are kept. {causes}."
+        )
         self.fits = fits
 
 
@@ -73,7 +75,11 @@ def model_class(model: Any, task: str) -> Any:
         found = resolve_name(model) if isinstance(model, str) else model
     except (ImportError, AttributeError) as error:
         raise ValueError(f"Cannot load the model {model!r}: {error}.") from error
-    if not (isinstance(found, type) and issubclass(found, Model) and (issubclass(found, Observer) or hasattr(found, "respond"))):
+    if not (
+        isinstance(found, type)
+        and issubclass(found, Model)
+        and (issubclass(found, Observer) or hasattr(found, "respond"))
+    ):
         raise ValueError(f"{model} must be a cogzoo.models.Observer, or a Model with a method respond(trials, rng).")
     return found
 
@@ -91,13 +97,18 @@ def problem(model: Any, task: str, trials: pd.DataFrame, settings: Settings) -> 
     return UrnFit(URN_FORMS[model], trials, seed) if task == "urn" else RoleFit(found, trials, seed)
 
 
-def fit_one(model: Any, task: str, trials: pd.DataFrame, settings: Settings, folds: int = 0, done: Row | None = None) -> Row:
+def fit_one(
+    model: Any, task: str, trials: pd.DataFrame, settings: Settings, folds: int = 0, done: Row | None = None
+) -> Row:
     """One participant. With `done`, their finished fit, only the cross-validation is added."""
     started, likelihood = time.perf_counter(), problem(model, task, trials, settings)
     if done is None:
         parameters = likelihood.fit(settings.starts)
         log_likelihood, error = likelihood.score(parameters)
-        count, space = len(likelihood.units), Space(likelihood.model_class, free_parameters(likelihood.model_class, task))
+        count, space = (
+            len(likelihood.units),
+            Space(likelihood.model_class, free_parameters(likelihood.model_class, task)),
+        )
         done = {
             "trials": count,
             "log_likelihood": log_likelihood,
@@ -189,7 +200,11 @@ def _reusable(path: Path, wanted: Fits, digests: dict[str, str], note: Callable[
     others = saved.data == wanted.data
     same = (saved.model, saved.task, saved.settings) == (wanted.model, wanted.task, wanted.settings)
     # Participants who are not in this run stay in the file.
-    kept = {fit["participant"]: fit for fit in saved.participants if same and digests.get(fit["participant"], others and fit["data_digest"]) == fit["data_digest"]}
+    kept = {
+        fit["participant"]: fit
+        for fit in saved.participants
+        if same and digests.get(fit["participant"], others and fit["data_digest"]) == fit["data_digest"]
+    }
     if len(kept) < len(saved.participants):
         aside = path.replace(unused(path.with_suffix(".old.json")))
         note(f"{path} held fits of other data or settings. They are now in {aside}")
@@ -207,7 +222,9 @@ def cross_validate(path: Path, folds: int, workers: Workers, note: Callable[[str
     try:
         model_class(fits.model.replace(":", " "), fits.task)  # a file must not decide what gets imported
         data = load(fits.data).only([each["participant"] for each in fits.participants])
-        if [data_digest(trials) for _, trials in data.participants()] != [each["data_digest"] for each in fits.participants]:
+        if [data_digest(trials) for _, trials in data.participants()] != [
+            each["data_digest"] for each in fits.participants
+        ]:
             raise ValueError(f"{fits.data} has changed")
     except (OSError, ValueError) as error:
         note(f"No cross-validation for {path}: {error} To get it, run compare on the data, with --model.")

@@ -25,7 +25,9 @@ _SPREAD = 0.2  # true values lie this far either side of a typical one, as a sha
 _TYPICAL = {"choice_noise": 0.05}
 
 
-def respond(model: Observer, kind: str, trials: pd.DataFrame, seed: int, repeats: int = 1) -> tuple[Array, Array, Array]:
+def respond(
+    model: Observer, kind: str, trials: pd.DataFrame, seed: int, repeats: int = 1
+) -> tuple[Array, Array, Array]:
     """Choices, confidence and steps, each (repeats, trials), from the agent that plays this model."""
     task = task_of(kind, trials)
     agent = ObserverAgent(task, [model])
@@ -34,7 +36,9 @@ def respond(model: Observer, kind: str, trials: pd.DataFrame, seed: int, repeats
     return *decode(actions), agent.steps.reshape(repeats, -1)
 
 
-def simulated_people(model: str, kind: str, count: int, trials: int | None, seed: int) -> tuple[Dataset, list[dict[str, float]]]:
+def simulated_people(
+    model: str, kind: str, count: int, trials: int | None, seed: int
+) -> tuple[Dataset, list[dict[str, float]]]:
     """The data, and each participant's true parameters."""
     found = model_class(model, kind)
     space = Space(found, [name for name in free_parameters(found, kind) if name not in (*BOUNDARIES, "lapse")])
@@ -60,7 +64,10 @@ def simulated_people(model: str, kind: str, count: int, trials: int | None, seed
 def _dyad(agent: Any, seed: int) -> pd.DataFrame:
     played = pd.DataFrame(run("RoleChoice", [agent], len(FORMAL), seed, purpose="fitting").trials)
     played = played.sort_values("episode", kind="stable")
-    columns = {"condition": (played["condition_index"] + 1).astype(str), "trial": played.groupby("episode").cumcount() + 1}
+    columns = {
+        "condition": (played["condition_index"] + 1).astype(str),
+        "trial": played.groupby("episode").cumcount() + 1,
+    }
     return played[["baiter", "intended_baiter", "success", "margin"]].assign(**columns)
 
 
@@ -70,7 +77,9 @@ def _urn_trials(agent: Any, seeds: Array) -> pd.DataFrame:
     return pd.DataFrame(env.task.columns(step.observations[:, 0]) | {"choice": step.actions[:, 0]})  # type: ignore[attr-defined]
 
 
-def _observer_trials(found: Any, parameters: dict[str, float], kind: str, seeds: Array, random: Any) -> tuple[pd.DataFrame, dict]:
+def _observer_trials(
+    found: Any, parameters: dict[str, float], kind: str, seeds: Array, random: Any
+) -> tuple[pd.DataFrame, dict]:
     """The boundaries are drawn so that every level of confidence gets used."""
     settings: dict[str, Any] = {"sensory_noise": False} if kind == "gabor" else {"configuration": [1, 2, 3, 4]}
     env = make_batch("Gabor" if kind == "gabor" else "ColorClouds", len(seeds), **settings)
@@ -78,7 +87,7 @@ def _observer_trials(found: Any, parameters: dict[str, float], kind: str, seeds:
     agent = ObserverAgent(env.task, [found(**parameters)])  # type: ignore[arg-type]
     agent.reset(seeds)
     agent.act(observations)
-    boundaries = np.quantile(agent.confidence, [0.25, 0.5, 0.75] + random.uniform(-0.1, 0.1, 3))
+    boundaries = np.quantile(agent.confidence, random.uniform([0.15, 0.4, 0.65], [0.35, 0.6, 0.85]))
     parameters = parameters | dict(zip(BOUNDARIES, boundaries.tolist(), strict=True))
     table = pd.DataFrame(agent.task.columns(observations))
     choice, confidence, _ = respond(found(**parameters), kind, table, int(seeds[0]))

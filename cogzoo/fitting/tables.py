@@ -152,7 +152,9 @@ def _below_header(path: Path, rows: Iterable[tuple[int, list[str]]]) -> Table:
     for line, row in rows:
         row = [cell.strip() for cell in row]
         if any(row[width:]):
-            raise ValueError(f"{path}, row {line} has more cells than the header. Is a comma both separator and decimal mark?")
+            raise ValueError(
+                f"{path}, row {line} has more cells than the header. Is a comma both separator and decimal mark?"
+            )
         if row[:width] != header:  # files joined end to end repeat it
             lines.append(line)
             cells.append(row[:width] + [""] * (width - len(row)))

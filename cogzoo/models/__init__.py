@@ -5,7 +5,7 @@ from cogzoo.models.confidence import comparative_confidence
 from cogzoo.models.observer import Observer
 from cogzoo.models.parameters import Model, parameter
 from cogzoo.models.rivals import Bayes, Difference, Max, Race
-from cogzoo.models.roles import BLE, WSLS
+from cogzoo.models.roles import BLE, WSLS, RoleModel
 from cogzoo.models.urn import UrnObserver
 
 OBSERVERS: dict[str, type[Observer]] = {
@@ -18,7 +18,7 @@ OBSERVERS: dict[str, type[Observer]] = {
     "race": Race,
     "bayes": Bayes,
 }
-ROLE_MODELS = {"ble": BLE, "wsls": WSLS}
+ROLE_MODELS: dict[str, type[RoleModel]] = {"ble": BLE, "wsls": WSLS}
 URN_FORMS = {"urn-observer": "all", "urn-choices": "choices", "urn-own": "own"}  # what each uses
 
 __all__ = [

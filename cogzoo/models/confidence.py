@@ -124,7 +124,7 @@ def _closed_form(belief: Record, i: int) -> float:
     one, other = (1 if i == 0 else 0), (1 if i == 2 else 2)
     scale_one = 1 / math.sqrt(belief.variance[i] + belief.variance[one])
     scale_other = 1 / math.sqrt(belief.variance[i] + belief.variance[other])
-    h, k = (belief.mean[i] - belief.mean[one]) * scale_one, (belief.mean[i] - belief.mean[other]) * scale_other
+    h, k = ((belief.mean[i] - belief.mean[one]) * scale_one, (belief.mean[i] - belief.mean[other]) * scale_other)
     correlation = belief.variance[i] * scale_one * scale_other
     independent = cdf(h) * cdf(k)
     if max(abs(h), abs(k)) > _REACH:

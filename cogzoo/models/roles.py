@@ -135,7 +135,9 @@ class BLE(RoleModel):
 
     def p_baiter(self, known: Array, baiters: Any, p_wins: Array | None = None) -> Array:
         top, bottom = (self.p_wins(known) if p_wins is None else p_wins).T
-        return expit((1 - 2 * baiters) * self.beta * (top - bottom + self.top_bias + known["last_side"] * self.stay_bias))
+        return expit(
+            (1 - 2 * baiters) * self.beta * (top - bottom + self.top_bias + known["last_side"] * self.stay_bias)
+        )
 
 
 @jit

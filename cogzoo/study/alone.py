@@ -49,7 +49,11 @@ async def run_alone(guide: "Guide", person: Participant) -> None:
         )
         action = encode(answer["choice"], answer["confidence"]) if rates else answer["choice"]
         info = env.step(action)[4]
-        row = heading | sitting.trial_row(env.task, observation, action, info) | {name: answer.get(name) for name in _TIMES}
+        row = (
+            heading
+            | sitting.trial_row(env.task, observation, action, info)
+            | {name: answer.get(name) for name in _TIMES}
+        )
         row["interruptions"], shown_before = shown_before + person.connections - connections - 1, 0
         await store.commit(change("trials", trial_id, finished=True, data=json.dumps(row)))
         correct += info["correct"]
@@ -65,4 +69,9 @@ def _is_response(n_choices: int, rates: bool, message: Row) -> bool:
 
     chosen = type(message.get("choice")) is int and 0 <= message["choice"] < n_choices
     rated = not rates or (type(message.get("confidence")) is int and 1 <= message["confidence"] <= 4)
-    return chosen and rated and is_time(message.get("rt")) and all(message.get(name) is None or is_time(message[name]) for name in _TIMES)
+    return (
+        chosen
+        and rated
+        and is_time(message.get("rt"))
+        and all(message.get(name) is None or is_time(message[name]) for name in _TIMES)
+    )

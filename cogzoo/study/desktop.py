@@ -70,7 +70,10 @@ def play_zombie_escape(match: Match, partner: str, name: str, trials: int | None
     with _table(out) as save, suppress(Closed):
         while not match.finished and match.played != trials:
             if match.trial == 1:
-                speeds = [f"{label}: {speed * rules.TICKS_PER_SECOND:.0f} px/s" for label, speed in zip(labels, match.game["speed"], strict=True)]
+                speeds = [
+                    f"{label}: {speed * rules.TICKS_PER_SECOND:.0f} px/s"
+                    for label, speed in zip(labels, match.game["speed"], strict=True)
+                ]
                 aim = "Either of you reaching the green line wins. The zombie chases whoever is nearer."
                 window.show(window.page("A new environment", *speeds, "", aim), "Space: start.  Escape: stop.")
                 window.wait_for(["space"])
@@ -130,13 +133,18 @@ class Person(Agent):
         keys = list((string.digits[1:] + string.ascii_lowercase)[: self.task.n_actions])
         if isinstance(self.task, AIASSampling):
             more = f" (a is 10, up to {keys[-2]})" * (len(keys) > 10)
-            return [*keys[:-1], "space"], f"A category's number{more}: sample it for {self.task.cost:g}.  Space: stop and choose."
+            return [
+                *keys[:-1],
+                "space",
+            ], f"A category's number{more}: sample it for {self.task.cost:g}.  Space: stop and choose."
         return keys, f"Press {keys[0]} to {keys[-1]} for an action."
 
 
-def play_alone(env_id: str, env_args: dict[str, Any], rivals: Sequence[str], name: str, episodes: int, seed: int, out: Path) -> list[Row]:
+def play_alone(
+    env_id: str, env_args: dict[str, Any], rivals: Sequence[str], name: str, episodes: int, seed: int, out: Path
+) -> list[Row]:
     """The person's score, and that of each rival on the same episodes."""
-    env, theirs = make_batch(env_id, 1, **sitting.for_a_person(env_id, env_args)), make_batch(env_id, 1, **env_args)
+    env, theirs = (make_batch(env_id, 1, **sitting.for_a_person(env_id, env_args)), make_batch(env_id, 1, **env_args))
     seats, seeds = [seat(theirs, [rival]) for rival in rivals], derive_seeds(seed, "evaluation", 1)
     design = env.game.balanced_options(episodes, seed)
 
@@ -145,20 +153,30 @@ def play_alone(env_id: str, env_args: dict[str, Any], rivals: Sequence[str], nam
 
     env.reset()
     window = Window(env.game.draw(0).get_size())
-    person, returns, total = Person(env, window), [], 0.0
+    person, total = Person(env, window), 0.0
+    returns: list[float] = []
     with _table(out) as save, suppress(Closed):
-        window.show(window.page(f"{env_id}: {episodes} rounds", "The keys are shown below."), "Space: start.  Escape: stop.")
+        window.show(
+            window.page(f"{env_id}: {episodes} rounds", "The keys are shown below."), "Space: start.  Escape: stop."
+        )
         window.wait_for(["space"])
         started, count = time.perf_counter(), 0
         for step in play(env, [person], seeds, episodes, options):
             total += step.rewards[0]
             if step.info:
-                info, count = {field: plain(step.info[field][0]) for field in env.game.result_names[1:]}, count + 1
+                info, count = ({field: plain(step.info[field][0]) for field in env.game.result_names[1:]}, count + 1)
                 if isinstance(env.task, (Categorization, Urn)):
-                    info = sitting.trial_row(env.task, step.observations[0, 0], int(step.actions[0, 0]), info) | person.times
+                    info = (
+                        sitting.trial_row(env.task, step.observations[0, 0], int(step.actions[0, 0]), info)
+                        | person.times
+                    )
                 else:
                     info["rt"] = round(time.perf_counter() - started, 4)
-                where = _role_trial(env, name) if isinstance(env.task, RoleChoice) else {"participant": name, "trial": count}
+                where = (
+                    _role_trial(env, name)
+                    if isinstance(env.task, RoleChoice)
+                    else {"participant": name, "trial": count}
+                )
                 save(where | info)
                 if env.game.rows["over"][0]:
                     returns, total = [*returns, total], 0.0
@@ -172,7 +190,10 @@ def play_alone(env_id: str, env_args: dict[str, Any], rivals: Sequence[str], nam
         rows.append({"player": rival, "episodes": len(returns), "score": float(score)})
     with suppress(Closed):
         if len(returns) == episodes:
-            window.show(window.page(*(f"{row['player']}: {row['score']:.2f}" for row in rows)), "Scores on the same rounds.  Space: finish.")
+            window.show(
+                window.page(*(f"{row['player']}: {row['score']:.2f}" for row in rows)),
+                "Scores on the same rounds.  Space: finish.",
+            )
             window.wait_for(["space"])
     window.close()
     return rows

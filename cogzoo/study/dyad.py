@@ -33,7 +33,7 @@ class _Left(Exception):
 class Dyad:
     def __init__(self, guide: "Guide", row: Row, people: list[Participant], stored: list[Row]) -> None:
         self.guide, self.row, self.people, self.settings = guide, row, people, guide.study.zombie_escape
-        played, conditions = [each["data"] for each in stored if each["finished"]], json.loads(row["conditions"])
+        played, conditions = ([each["data"] for each in stored if each["finished"]], json.loads(row["conditions"]))
         self.match, self.agent = Match(conditions, row["seed"]), None
         self.match.catch_up(played)
         self.interruptions = dict.fromkeys(people, 0)
@@ -90,9 +90,10 @@ class Dyad:
         }
 
     def _frame(self) -> Row:
-        game, trips = self.match.game, [None, None]
+        game = self.match.game
+        trips: list[int | None] = [None, None]
         for person in self.people:
-            trips[person.row["seat"]] = min(person.round_trips[-4:], default=None)  # type: ignore[call-overload]
+            trips[person.row["seat"]] = min(person.round_trips[-4:], default=None)
         return {
             "kind": "frame",
             "round_trips": trips,
@@ -168,7 +169,11 @@ class Dyad:
         bonus = self.guide.money(self.guide.bonus("completed", match.successes, match.order))
         for person, scene in zip(self.people, scenes, strict=True):
             scene["wins" if record["success"] else "losses"][0] += 1
-            person.show("feedback", **scene | {"success": record["success"], "bonus": bonus, "frame": None, "played": match.played})
+            person.show(
+                "feedback",
+                None,
+                **scene | {"success": record["success"], "bonus": bonus, "frame": None, "played": match.played},
+            )
         await asyncio.sleep(self.settings.feedback_seconds)
 
     def _gone(self, links: list[Any]) -> list[Participant]:

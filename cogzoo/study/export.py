@@ -23,7 +23,9 @@ def export(database: Path, out: Path) -> list[Row]:
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise FileExistsError(f"{out} exists. Choose another --out.")
     stored = read_study(database)
-    finished, interrupted = ([each["data"] for each in stored.trials if each["finished"] == wanted] for wanted in (1, 0))
+    finished, interrupted = (
+        [each["data"] for each in stored.trials if each["finished"] == wanted] for wanted in (1, 0)
+    )
     people = pd.DataFrame(stored.participants, columns=["id", *_IDS, *_ABOUT]).rename(columns={"id": "participant"})
     people = people.astype({"dyad": "Int64", "seat": "Int64"})
     owner = "dyad" if stored.about["task"] == "zombie-escape" else "participant"
@@ -47,7 +49,10 @@ def export(database: Path, out: Path) -> list[Row]:
         draft.replace(out)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return [{"file": str(out / name), "rows": len(table)} for name, table in (tables | {"private/bonuses.csv": paid}).items()]
+    return [
+        {"file": str(out / name), "rows": len(table)}
+        for name, table in (tables | {"private/bonuses.csv": paid}).items()
+    ]
 
 
 def _by(owner: str, rows: list[Row]) -> pd.DataFrame:

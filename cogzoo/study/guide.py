@@ -39,11 +39,15 @@ class Guide:
         self._host: AgentHost | None = None
         design = {"task": study.task, "env": study.trials.env}
         codes = {outcome: secrets.token_hex(4).upper() for outcome in OUTCOMES}
-        self.store = Store(database, design | {"codes": codes, "token": secrets.token_urlsafe(24), "settings": asdict(study)})
+        self.store = Store(
+            database, design | {"codes": codes, "token": secrets.token_urlsafe(24), "settings": asdict(study)}
+        )
         self.about: Any = self.store.about
         if {key: self.about[key] for key in design} != design:
             self.store.close()
-            raise ValueError(f"{database} belongs to a study with another task or trials.env. Choose another --database.")
+            raise ValueError(
+                f"{database} belongs to a study with another task or trials.env. Choose another --database."
+            )
         self.codes = self.about["codes"] | study.codes
         self.people: dict[int, Participant] = {}
         self.waiting: list[Participant] = []
@@ -68,12 +72,17 @@ class Guide:
 
     async def join(self, hello: Row) -> Participant:
         """The page makes its own secret before it connects. Whoever holds that secret is the participant."""
-        token, ids = hello.get("token"), [hello.get(name) or None for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")]
+        token, ids = (
+            hello.get("token"),
+            [hello.get(name) or None for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")],
+        )
         if not (isinstance(token, str) and re.fullmatch(r"[\w-]{32,128}", token, re.ASCII)):
             raise Refused("This page sent no valid token. Please reload it.")
         if not all(each is None or (isinstance(each, str) and len(each) <= 100 and each.isprintable()) for each in ids):
             raise Refused("The ids in this link are not valid. Please use the link from Prolific.")
-        if (ids[0] or self.study.require_prolific_id) and not re.fullmatch(r"[A-Za-z0-9][\w-]*", ids[0] or "", re.ASCII):
+        if (ids[0] or self.study.require_prolific_id) and not re.fullmatch(
+            r"[A-Za-z0-9][\w-]*", ids[0] or "", re.ASCII
+        ):
             raise Refused("This link has no valid Prolific id. Please use the link from Prolific.")
         async with self._joining:
             row = await self._find_or_enrol(hashlib.sha256(token.encode()).hexdigest(), ids)
@@ -82,7 +91,9 @@ class Guide:
             return self.people[row["id"]]
 
     async def _find_or_enrol(self, token_hash: str, ids: list[Any]) -> Row:
-        known = await self.store.rows("SELECT * FROM participants WHERE token_hash = ? OR prolific_pid = ?", token_hash, ids[0])
+        known = await self.store.rows(
+            "SELECT * FROM participants WHERE token_hash = ? OR prolific_pid = ?", token_hash, ids[0]
+        )
         if any(row["token_hash"] != token_hash for row in known):
             raise Refused("This Prolific id has already joined. Please go on in the browser where you began.")
         if known:
@@ -90,12 +101,17 @@ class Guide:
         if (await self.store.rows("SELECT count(*) AS n FROM participants"))[0]["n"] >= self.study.max_participants:
             raise Refused("This study is full.")
         values = dict(zip(("prolific_pid", "study_id", "session_id"), ids, strict=True))
-        await self.store.commit(insert("participants", token_hash=token_hash, joined=time.time(), seed=secrets.randbits(63), **values))
+        await self.store.commit(
+            insert("participants", token_hash=token_hash, joined=time.time(), seed=secrets.randbits(63), **values)
+        )
         return await self._find_or_enrol(token_hash, ids)
 
     async def _resume(self, row: Row) -> None:
         if row["phase"] == "playing" and row["dyad"]:
-            members = [Participant(each) for each in await self.store.rows("SELECT * FROM participants WHERE dyad = ?", row["dyad"])]
+            members = [
+                Participant(each)
+                for each in await self.store.rows("SELECT * FROM participants WHERE dyad = ?", row["dyad"])
+            ]
             self._start(self._play_together(row["dyad"], members), members)
         else:
             members = [Participant(row)]
@@ -132,7 +148,9 @@ class Guide:
     async def _lead(self, person: Participant) -> None:
         study, row = self.study, person.row
         if row["phase"] == "consent":
-            answer = await person.ask("consent", lambda message: type(message.get("agree")) is bool, title=study.title, text=study.consent)
+            answer = await person.ask(
+                "consent", lambda message: type(message.get("agree")) is bool, title=study.title, text=study.consent
+            )
             if not answer["agree"]:
                 return await self.finish({person: "no_consent"})
             await self.store.commit(self._move(person, phase="instructions"))
@@ -171,7 +189,14 @@ class Guide:
         self.waiting.append(person)
         try:
             while person.row["phase"] == "waiting":
-                other = next((each for each in self.waiting if each is not person and each.link and each.row["phase"] == "waiting"), None)
+                other = next(
+                    (
+                        each
+                        for each in self.waiting
+                        if each is not person and each.link and each.row["phase"] == "waiting"
+                    ),
+                    None,
+                )
                 overdue = time.time() >= deadline
                 if person.link and other and settings.partner == "human":
                     self._pair([person, other], None)
@@ -189,10 +214,14 @@ class Guide:
         dyad_id = min(person.id for person in people)  # nobody is in two dyads
         names = [each.name for each in Match(protocol(self.study.zombie_escape.conditions, seed), seed).conditions]
         statements = [insert("dyads", id=dyad_id, seed=seed, conditions=json.dumps(names), agent=agent)]
-        statements += [self._move(each, phase="playing", dyad=dyad_id, seat=first_seat ^ i) for i, each in enumerate(people)]
+        statements += [
+            self._move(each, phase="playing", dyad=dyad_id, seat=first_seat ^ i) for i, each in enumerate(people)
+        ]
         self._start(self._play_together(dyad_id, people, statements), people)
 
-    async def _play_together(self, dyad_id: int, people: list[Participant], pairing: list[Statement] | None = None) -> None:
+    async def _play_together(
+        self, dyad_id: int, people: list[Participant], pairing: list[Statement] | None = None
+    ) -> None:
         if pairing:
             await self.store.commit(*pairing)
         (row,) = await self.store.rows("SELECT * FROM dyads WHERE id = ?", dyad_id)
@@ -205,7 +234,11 @@ class Guide:
         pay = self.study.pay
         if outcome == "completed":
             return round(min(pay.per_success * successes, pay.max_bonus), 2)
-        return 0.0 if outcome in ("no_consent", "failed_check") else round(pay.partial + pay.partial_per_condition * conditions, 2)
+        return (
+            0.0
+            if outcome in ("no_consent", "failed_check")
+            else round(pay.partial + pay.partial_per_condition * conditions, 2)
+        )
 
     def money(self, amount: float) -> str | None:
         pay = self.study.pay
@@ -246,4 +279,11 @@ class Guide:
         for tenths in sorted(self.lateness):
             if seen < 0.99 * ticks:
                 seen, late = seen + self.lateness[tenths], (tenths + 1) / 10
-        return {"title": self.study.title, "participants": people, "trials_stored": sum(finished.values()), "ticks": ticks, "tick_late_p99_ms": late, "codes": self.codes}
+        return {
+            "title": self.study.title,
+            "participants": people,
+            "trials_stored": sum(finished.values()),
+            "ticks": ticks,
+            "tick_late_p99_ms": late,
+            "codes": self.codes,
+        }

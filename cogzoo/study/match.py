@@ -34,7 +34,9 @@ class Match:
         self.env = SingleEnv(TeamGame, condition=conditions, episode="condition", **env_args)
         self.conditions = self.env.game.task.conditions  # type: ignore[attr-defined]
         self.seeds = derive_seeds(seed, "evaluation", len(self.conditions) + 2).tolist()
-        self.agents: dict[int, Agent] = {seat: make_agent(each, self.env.task) for seat, each in enumerate(agents) if each}
+        self.agents: dict[int, Agent] = {
+            seat: make_agent(each, self.env.task) for seat, each in enumerate(agents) if each
+        }
         for seat, agent in self.agents.items():
             agent.reset([self.seeds[-1 - seat]])
         self.order = self.played = self.successes = 0  # conditions, trials and wins so far
@@ -97,11 +99,18 @@ class Match:
         self.actions.append(actions)
         for seat, agent in self.agents.items():
             ends = np.array([bool(info)]), np.array([over])
-            agent.update(Transition(before[seat], np.array([actions[seat]]), np.array([reward]), self.views()[seat], *ends))
+            agent.update(
+                Transition(before[seat], np.array([actions[seat]]), np.array([reward]), self.views()[seat], *ends)
+            )
         if not info:
             return None
-        record = self.record() | {"baiter": info["baiter"], "intended_baiter": None, "success": info["success"], "margin": info["margin"]}
-        self.played, self.successes, self.order = self.played + 1, self.successes + info["success"], self.order + over
+        record = self.record() | {
+            "baiter": info["baiter"],
+            "intended_baiter": None,
+            "success": info["success"],
+            "margin": info["margin"],
+        }
+        self.played, self.successes, self.order = (self.played + 1, self.successes + info["success"], self.order + over)
         (self._begin_condition if over else self._begin_trial)()
         return record
 

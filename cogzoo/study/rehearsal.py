@@ -52,8 +52,14 @@ def rehearse(
     settings = read_settings(study)
     seats = 1 + (settings.task == "zombie-escape" and settings.zombie_escape.partner == "human")
     load_tactics()
-    with tempfile.TemporaryDirectory() as folder, own_server(study, database or Path(folder, "study.sqlite"), "--rehearsal-trials", trials) as (server, _):
-        bots = [Bot(server["url"], settings, f"bot{index}", latency_ms / 1000, seed + index) for index in range(dyads * seats)]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        own_server(study, database or Path(folder, "study.sqlite"), "--rehearsal-trials", trials) as (server, _),
+    ):
+        bots = [
+            Bot(server["url"], settings, f"bot{index}", latency_ms / 1000, seed + index)
+            for index in range(dyads * seats)
+        ]
 
         async def take_part(index: int, bot: Bot) -> str:
             await asyncio.sleep(index / _ARRIVALS_A_SECOND)

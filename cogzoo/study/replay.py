@@ -24,8 +24,13 @@ def recorded_trials(source: Path) -> list[Row]:
             trials = list(csv.DictReader(file))
     else:
         trials = [each["data"] for each in read_study(source).trials if each["finished"]]
-    if not trials or not {"dyad", "condition", "trial", "margin", "first_target", "actions_0", "actions_1"} <= trials[0].keys():
-        raise ValueError(f"{source} holds no Zombie Escape trial with its moves, as `play`, `serve` and `export` record them.")
+    if (
+        not trials
+        or not {"dyad", "condition", "trial", "margin", "first_target", "actions_0", "actions_1"} <= trials[0].keys()
+    ):
+        raise ValueError(
+            f"{source} holds no Zombie Escape trial with its moves, as `play`, `serve` and `export` record them."
+        )
     return trials
 
 

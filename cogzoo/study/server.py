@@ -106,7 +106,9 @@ def make_app(guide: Guide) -> Starlette:
             await asyncio.wait_for(socket.close(), 1)
 
     async def status(request: Request) -> Response:
-        if not secrets.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {guide.about['token']}".encode()):
+        if not secrets.compare_digest(
+            request.headers.get("authorization", "").encode(), f"Bearer {guide.about['token']}".encode()
+        ):
             return JSONResponse({"error": "Open the link that `cogzoo serve` printed."}, 401)
         return JSONResponse(await guide.status())
 
@@ -117,7 +119,9 @@ def make_app(guide: Guide) -> Starlette:
         await guide.close()
 
     pages = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
-    return Starlette(routes=[WebSocketRoute("/play", play), Route("/status", status), Mount("/", pages)], lifespan=lifespan)
+    return Starlette(
+        routes=[WebSocketRoute("/play", play), Route("/status", status), Mount("/", pages)], lifespan=lifespan
+    )
 
 
 def serve(study: Study, database: Path, host: str, port: int, ready: Callable[[dict[str, Any]], None]) -> None:
@@ -126,11 +130,15 @@ def serve(study: Study, database: Path, host: str, port: int, ready: Callable[[d
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise OSError(f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port.") from None
+        raise OSError(
+            f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port."
+        ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     guide = Guide(study, database)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-    ready({"url": url, "live": f"{url}live.html#{guide.about['token']}", "database": str(database), "codes": guide.codes})
+    ready(
+        {"url": url, "live": f"{url}live.html#{guide.about['token']}", "database": str(database), "codes": guide.codes}
+    )
     config = uvicorn.Config(
         make_app(guide),
         log_level="warning",

@@ -126,7 +126,11 @@ def _check(study: Study, written: dict[str, Any]) -> None:
     checks.one_of("task", study.task, ["zombie-escape", *ENV_IDS])
     if (unused := "trials" if study.task == "zombie-escape" else "zombie_escape") in written:
         raise ValueError(f"The table {unused} does not apply to task = {study.task!r}.")
-    for key, count in [("check_attempts", study.check_attempts), ("trials.count", study.trials.count), ("max_participants", study.max_participants)]:
+    for key, count in [
+        ("check_attempts", study.check_attempts),
+        ("trials.count", study.trials.count),
+        ("max_participants", study.max_participants),
+    ]:
         checks.whole(key, count, 1)
     for index, question in enumerate(study.questions, 1):
         checks.one_of(f"questions[{index}].answer", question.answer, question.options)

@@ -36,7 +36,10 @@ def stimulus(game: Any) -> dict[str, Any]:
     """All that the page gets before the response: what is on the screen, and nothing that it came from."""
     row = game.rows[0]
     if isinstance(game.task, ColorClouds):
-        return {"dots": pictures.cloud_dots(row, game.cells[row["cell"]]).tolist(), "target": [float(row["x"]), float(row["y"])]}
+        return {
+            "dots": pictures.cloud_dots(row, game.cells[row["cell"]]).tolist(),
+            "target": [float(row["x"]), float(row["y"])],
+        }
     if isinstance(game.task, Gabor):
         levels = base64.b64encode(pictures.gabor_patch(row).tobytes()).decode()
         return {"levels": levels, "size": pictures.PATCH_SIZE, "task": pictures.gabor_task(row)}
@@ -49,5 +52,10 @@ def trial_row(task: Any, observation: Array, action: int, info: dict[str, Any]) 
     shown = {name: np.ravel(values)[0] for name, values in task.columns(observation[None]).items()}
     if isinstance(task, Categorization):
         choice, confidence = decode(action)
-        return plain(shown | {"choice": choice, "confidence": confidence, "category": info["category"], "correct": info["correct"]})
-    return plain(shown | {"choice": URN_COLOURS[action], "marble": URN_COLOURS[info["marble"]], "correct": info["correct"]})
+        return plain(
+            shown
+            | {"choice": choice, "confidence": confidence, "category": info["category"], "correct": info["correct"]}
+        )
+    return plain(
+        shown | {"choice": URN_COLOURS[action], "marble": URN_COLOURS[info["marble"]], "correct": info["correct"]}
+    )

@@ -47,7 +47,7 @@ class Store:
 
     def __init__(self, path: Path, if_new: Row) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self.about = read_study(path, only_about=True).about if path.exists() and path.stat().st_size else None
+        self.about: Any = read_study(path, only_about=True).about if path.exists() and path.stat().st_size else None
         self._lock = sqlite3.connect(f"{path}.lock", timeout=0, check_same_thread=False)
         try:
             self._lock.execute("BEGIN EXCLUSIVE")
@@ -97,6 +97,9 @@ def read_study(path: Path, only_about: bool = False) -> Stored:
             database.execute("BEGIN")
             about = _rows(database, "SELECT data FROM study")[0]["data"]
             check_format(path, about, FORMAT, VERSION)
-            return Stored(about, *([] if only_about else _rows(database, f"SELECT * FROM {table}") for table in Stored._fields[1:]))
+            return Stored(
+                about,
+                *([] if only_about else _rows(database, f"SELECT * FROM {table}") for table in Stored._fields[1:]),
+            )
     except (sqlite3.DatabaseError, IndexError) as error:
         raise ValueError(f"{path} is not a {FORMAT} database: {error}.") from None

@@ -7,8 +7,9 @@ from stable_baselines3.common.utils import LinearSchedule
 from torch import nn
 
 from cogzoo import checks
+from cogzoo.agents.strangers import TRAINING_PARTNERS, training_conditions
 from cogzoo.envs import Task
-from cogzoo.envs.zombie_escape import Feature
+from cogzoo.envs.zombie_escape import Feature, ZombieEscape
 
 
 @dataclass(frozen=True)
@@ -77,21 +78,44 @@ _TUNED = {
     ("ZombieEscape", "dqn"): _tuned("dqn", 6_000_000, 512, **_ZOMBIE_ESCAPE),
     **{
         ("RoleChoice", algo): _tuned(algo, steps, 64, tuning, shaping={"reward": "margin"}, validation_episodes=1800)
-        for algo, steps, tuning in [("ppo", 300_000, _ROLES), ("a2c", 200_000, _ROLES_A2C), ("dqn", 150_000, _ROLES_DQN)]
+        for algo, steps, tuning in [
+            ("ppo", 300_000, _ROLES),
+            ("a2c", 200_000, _ROLES_A2C),
+            ("dqn", 150_000, _ROLES_DQN),
+        ]
     },
     **{
         ("AIASSampling", algo): _tuned(algo, steps, 512, tuning, validation_episodes=16_000, validate_every=10**6)
-        for algo, steps, tuning in [("ppo", 6_000_000, _SAMPLING), ("a2c", 3_000_000, _SAMPLING), ("dqn", 2_000_000, {})]
+        for algo, steps, tuning in [
+            ("ppo", 6_000_000, _SAMPLING),
+            ("a2c", 3_000_000, _SAMPLING),
+            ("dqn", 2_000_000, {}),
+        ]
     },
     **{
         (task, algo): _tuned(algo, steps, 256, tuning, shaping={"reward": reward}, validation_episodes=16_000)
         for task, reward in [("ColorClouds", "score"), ("Gabor", "score"), ("Urn", "expected")]
-        for algo, steps, tuning in [("ppo", 1_500_000, _ONE_STEP_PPO), ("a2c", 1_000_000, _ONE_STEP_A2C), ("dqn", 500_000, {})]
+        for algo, steps, tuning in [
+            ("ppo", 1_500_000, _ONE_STEP_PPO),
+            ("a2c", 1_000_000, _ONE_STEP_A2C),
+            ("dqn", 500_000, {}),
+        ]
     },
 }
 
 
+def _with_strangers() -> Recipe:
+    """The recipe of `ppo-partner`, for ZombieEscapeSolo."""
+    settings = {"partner": list(TRAINING_PARTNERS), "episode": "condition", "frame_skip": 3}
+    shaping = {"reward": "margin", "condition": [*["all"] * 6, *[4, 5, 6] * 4, *training_conditions()]}
+    tuning = _ZOMBIE_PPO | {"gamma": 0.995, "gae_lambda": 0.93, "batch_size": 2048}
+    rest = {"ignored": (Feature.TOP,), "validation_episodes": 540, "validate_every": 2_000_000}
+    return _tuned("ppo", 30_000_000, 512, tuning, env_args=settings, shaping=shaping, **rest)
+
+
 def recipe_for(task: Task, algo: str) -> Recipe:
     """A task with no recipe of its own, such as a user's, gets the general one."""
-    checks.one_of("algorithm", algo, _GENERAL)
+    checks.one_of("algorithm", algo, [*_GENERAL, *["ppo-partner"] * isinstance(task, ZombieEscape)])
+    if algo == "ppo-partner":
+        return _with_strangers()
     return _TUNED.get((type(task).__name__, algo), _GENERAL[algo])

@@ -17,13 +17,13 @@ from cogzoo import checks
 from cogzoo.agents import run
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
-from cogzoo.registry import full_id
+from cogzoo.registry import SOLO_ID, full_id
 from cogzoo.training.export import export_policy
 from cogzoo.training.recipes import Recipe, recipe_for
 from cogzoo.training.run_folder import RunFolder
 from cogzoo.training.vec_env import SeatVecEnv
 
-ALGORITHMS = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
+ALGORITHMS = {"ppo": PPO, "ppo-partner": PPO, "a2c": A2C, "dqn": DQN}
 CHECKPOINTS = 10
 
 
@@ -48,6 +48,8 @@ def train(
 ) -> Trained:
     """Train into the folder `out`. Ctrl-C ends the run early and keeps what it has."""
     env_id, env_args = full_id(env_id), env_args or {}
+    if "ZombieEscape" in env_id and (algo == "ppo-partner" or "partner" in env_args):
+        env_id = SOLO_ID
     probe = make_batch(env_id, 1, **env_args)
     recipe = recipe or recipe_for(probe.task, algo)
     recipe = recipe if steps is None else replace(recipe, steps=steps)

@@ -81,7 +81,11 @@ def test_foreign_damaged_and_newer_policies_are_refused():
     small_network("Chess").save("chess.npz")
     Path("cut.npz").write_bytes(Path("chess.npz").read_bytes()[:200])
     np.savez("newer.npz", metadata=json.dumps({"format": "cogzoo-policy", "version": 99}))
-    for path, message in [("chess.npz", "trained on Chess"), ("cut.npz", "not a cogzoo policy"), ("newer.npz", "version 99")]:
+    for path, message in [
+        ("chess.npz", "trained on Chess"),
+        ("cut.npz", "not a cogzoo policy"),
+        ("newer.npz", "version 99"),
+    ]:
         with pytest.raises(ValueError, match=message):
             make_agent(path, TASK)
 

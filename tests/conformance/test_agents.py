@@ -37,6 +37,8 @@ assert "torch" not in sys.modules
 
 
 def test_commands_never_share_seeds():
-    drawn = [derive_seeds(seed, purpose, 500) for seed in range(5) for purpose in ("training", "validation", "evaluation")]
+    drawn = [
+        derive_seeds(seed, purpose, 500) for seed in range(5) for purpose in ("training", "validation", "evaluation")
+    ]
     with_neighbours = np.concatenate([*drawn, *(seeds + np.uint64(1) for seeds in drawn)])
     assert len(np.unique(with_neighbours)) == len(with_neighbours)

@@ -40,7 +40,7 @@ def test_the_native_batch_equals_sync_vector_env(env_id, arguments, mode):
 
 @every_case
 def test_our_vec_env_equals_dummy_vec_env(env_id, arguments):
-    ours, theirs = SeatVecEnv(env_id, 3, **arguments), DummyVecEnv([lambda: gymnasium.make(env_id, **arguments)] * 3)
+    ours, theirs = (SeatVecEnv(env_id, 3, **arguments), DummyVecEnv([lambda: gymnasium.make(env_id, **arguments)] * 3))
     seats = ours.seats
     theirs.seed(7)
     ours.seed(7)
@@ -78,7 +78,9 @@ def test_batch_outputs_share_no_memory_and_copies_continue(env_id, arguments, mo
     for twin in twins:
         assert_same([twin.step(each) for each in actions], outputs)
     arrays = arrays_in([output for output in outputs if output[4]][:4] + outputs[:2])
-    assert not any(one is not other and np.shares_memory(one, other) for one, other in itertools.combinations(arrays, 2))
+    assert not any(
+        one is not other and np.shares_memory(one, other) for one, other in itertools.combinations(arrays, 2)
+    )
     for output in outputs:
         assert len(set(map(id, arrays_in(output)))) == len(arrays_in(output))
 

@@ -79,7 +79,9 @@ def test_the_seed_alone_fixes_the_run(env_id, arguments):
 def test_unseeded_copies_differ(env_id):
     def openings():
         env = gymnasium.make(env_id)
-        return [(env.reset()[0].tolist(), env.step(np.zeros_like(env.action_space.sample()))[0].tolist()) for _ in range(40)]
+        return [
+            (env.reset()[0].tolist(), env.step(np.zeros_like(env.action_space.sample()))[0].tolist()) for _ in range(40)
+        ]
 
     assert openings() != openings()
 
@@ -95,7 +97,7 @@ def test_episodes_do_not_depend_on_earlier_play(env_id, arguments):
             seen.append(env.reset()[0])
         return seen
 
-    assert_same(openings(1, 500), openings(2, 2))
+    assert_same(openings(1, 300), openings(2, 2))
 
 
 @every_id

@@ -90,7 +90,12 @@ def plain_trial(condition, zombie, radius, target, policy):
             return True, 920 - players[dasher][0], 1 - dasher, ticks
         if dasher is None and (len(caught) == 2 or ticks == 900):
             last = max(living, key=lambda seat: (seat not in caught, players[seat][0], seat != target))
-            return False, 920 - players[last][0], 1 - last if chased[0] == chased[1] else chased.index(max(chased)), ticks
+            return (
+                False,
+                920 - players[last][0],
+                1 - last if chased[0] == chased[1] else chased.index(max(chased)),
+                ticks,
+            )
 
 
 @given(
@@ -140,7 +145,9 @@ def test_a_condition_episode_shows_what_a_person_would_know(turns, wins):
         tally += [info["success"], not info["success"]]
         outcome, top_baited = 2 * info["success"] - 1, 1 - 2 * info["baiter"]
         for view, side in zip(observation.reshape(2, -1), (1, -1), strict=True):
-            assert view[Feature.WINS :] == pytest.approx([*tally / (3, 10), outcome, side * top_baited, info["margin"] / 512])
+            assert view[Feature.WINS :] == pytest.approx(
+                [*tally / (3, 10), outcome, side * top_baited, info["margin"] / 512]
+            )
         assert terminated == (index == len(turns) - 1)
     assert tally[0] == wins
 
@@ -160,7 +167,11 @@ def test_the_solver_matches_the_reference_and_its_moves_replay(name):
             assert (solution.margin <= 0) == (reference <= 0)
             for seed in range(4):
                 info = play_trial(solution.actions.__getitem__, condition=condition, seed=seed)[4]
-                assert (info["margin"], info["baiter"], info["ticks"]) == (solution.margin, baiter, len(solution.actions))
+                assert (info["margin"], info["baiter"], info["ticks"]) == (
+                    solution.margin,
+                    baiter,
+                    len(solution.actions),
+                )
 
 
 @pytest.mark.parametrize(("name", "farther"), [("12", 1), ("13", 0)])

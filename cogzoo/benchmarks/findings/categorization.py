@@ -28,14 +28,27 @@ def categorization_report(data: Dataset, fit: Callable[[str, Dataset], Fits], se
     fits = [fit(model, data) for model in SOURCE_MODELS[data.task]]
     people, aias = dict(data.participants()), fits[0].participants
     table = pd.concat(
-        [_with_predictions(data.task, people[each["participant"]], each["params"], seed) for each in aias], ignore_index=True
+        [_with_predictions(data.task, people[each["participant"]], each["params"], seed) for each in aias],
+        ignore_index=True,
     )
     clouds = data.task == "color-clouds"
     picture = "Points are people and bands are AIAS, as mean ± s.e.m. across participants. "
-    picture += "Response times were not fitted." if "rt" in table else "These data have no response times, so the last row is the prediction alone."
-    parameters = [{"participant": each["participant"], "log_likelihood": each["log_likelihood"]} | each["params"] for each in aias]
+    picture += (
+        "Response times were not fitted."
+        if "rt" in table
+        else "These data have no response times, so the last row is the prediction alone."
+    )
+    parameters = [
+        {"participant": each["participant"], "log_likelihood": each["log_likelihood"]} | each["params"] for each in aias
+    ]
     sections = [
-        Section("Choice, confidence and response time", picture, _agreement(table), (_clouds if clouds else _gabors)(table), "fits"),
+        Section(
+            "Choice, confidence and response time",
+            picture,
+            _agreement(table),
+            (_clouds if clouds else _gabors)(table),
+            "fits",
+        ),
         comparison_section("Model comparison", fits, seed, "aias"),
         Section("AIAS's fitted parameters", rows=parameters, printed=False),
     ]
@@ -43,16 +56,27 @@ def categorization_report(data: Dataset, fit: Callable[[str, Dataset], Fits], se
     synthetic = replace(data, name=f"{Path(data.name).stem}-simulated-aias-seed{seed}", trials=simulated)
     if clouds:
         rivals = [fit(model, synthetic) for model in ("difference", "max")]
-        sections.append(comparison_section("Difference and Max on data simulated from AIAS", rivals, seed, "difference", "simulated"))
+        sections.append(
+            comparison_section(
+                "Difference and Max on data simulated from AIAS", rivals, seed, "difference", "simulated"
+            )
+        )
     about = f"{len(people)} participants, {len(table):,} trials, from {data.name}. The task is that of {_SOURCES[data.task]}."
     return Report("Colour clouds (figure 2.3)" if clouds else "Oriented Gabors (figure 2.4)", about, sections)
 
 
 def _with_predictions(kind: str, trials: pd.DataFrame, parameters: dict[str, float], seed: int) -> pd.DataFrame:
-    choice, confidence, steps = respond(AIAS(**parameters), kind, trials, seed + len(trials) + int(trials["confidence"].sum()), _REPEATS)
-    table = trials.assign(one_choice=choice[0], one_confidence=confidence[0], model_confidence=confidence.mean(0), steps=steps.mean(0))
+    choice, confidence, steps = respond(
+        AIAS(**parameters), kind, trials, seed + len(trials) + int(trials["confidence"].sum()), _REPEATS
+    )
+    table = trials.assign(
+        one_choice=choice[0], one_confidence=confidence[0], model_confidence=confidence.mean(0), steps=steps.mean(0)
+    )
     for category in range(3):
-        table[f"chose_{category}"], table[f"model_chose_{category}"] = trials["choice"] == category, (choice == category).mean(0)
+        table[f"chose_{category}"], table[f"model_chose_{category}"] = (
+            trials["choice"] == category,
+            (choice == category).mean(0),
+        )
     if "rt" in table and table["rt"].count() > 2:
         table["rt"] = table["rt"].where(table["rt"] <= table["rt"].quantile(_SLOWEST))
         timed = table.dropna(subset="rt")
@@ -67,11 +91,20 @@ def _agreement(table: pd.DataFrame) -> list[dict]:
     for measure, predicted in [("confidence", "model_confidence"), *[("rt", "steps")] * ("model_rt" in table)]:
         with np.errstate(invalid="ignore", divide="ignore"):
             r = pd.Series([trials[measure].corr(trials[predicted]) for _, trials in table.groupby("participant")])
-        rows.append({"measure": measure, "mean_correlation": r.mean(), "sem": r.sem(), "positive": f"{(r > 0).sum()} of {len(r)}"})
+        rows.append(
+            {
+                "measure": measure,
+                "mean_correlation": r.mean(),
+                "sem": r.sem(),
+                "positive": f"{(r > 0).sum()} of {len(r)}",
+            }
+        )
     return rows
 
 
-def _panel(axes: object, trials: pd.DataFrame, by: pd.Series, column: str, colour: object, label: str | None = None) -> None:
+def _panel(
+    axes: object, trials: pd.DataFrame, by: pd.Series, column: str, colour: object, label: str | None = None
+) -> None:
     fewest = (trials["participant"].nunique() + 1) // 2
     if column == "rt" and "model_rt" not in trials:
         band(axes, across(trials, "participant", by, "steps", fewest), colour)
@@ -106,13 +139,17 @@ def _gabors(table: pd.DataFrame) -> Figure:
     figure = new_figure(2 + 4.5 * len(groups), 8.5)
     grid = figure.subplots(3, len(groups), sharex="col", sharey="row", squeeze=False)
     for column, (task, in_task) in zip(grid.T, groups, strict=True):
-        for difficulty, trials in in_task[in_task["orientation"].abs() < (13.5 if task == "A" else 22.5)].groupby("difficulty"):
+        for difficulty, trials in in_task[in_task["orientation"].abs() < (13.5 if task == "A" else 22.5)].groupby(
+            "difficulty"
+        ):
             colour = np.add(np.multiply(to_rgb(RED), 6 - difficulty), np.multiply(to_rgb(BLUE), difficulty - 1)) / 5
             for axes, measure in zip(column, ("chose_1", "confidence", "rt"), strict=True):
                 _panel(axes, trials, (trials["orientation"] / 3).round() * 3, measure, tuple(colour), str(difficulty))
         column[0].set_title(f"Task {task}")
         column[-1].set_xlabel("Orientation (degrees)")
-    for axes, label in zip(grid[:, 0], ("Share choosing category 2", "Mean confidence", _time_label(table)), strict=True):
+    for axes, label in zip(
+        grid[:, 0], ("Share choosing category 2", "Mean confidence", _time_label(table)), strict=True
+    ):
         axes.set_ylabel(label)
     grid[0, 0].legend(title="Difficulty", fontsize=8, ncols=2)
     return figure

@@ -12,12 +12,16 @@ from cogzoo.plotting import BLUE, GREY, new_figure
 _LABELS = {"aic": "AIC", "bic": "BIC", "cv": "-2 x cross-validated log-likelihood"}
 
 
-def comparison_section(title: str, fits: Sequence[Fits], seed: int, against: str | None = None, name: str = "comparison") -> Section:
+def comparison_section(
+    title: str, fits: Sequence[Fits], seed: int, against: str | None = None, name: str = "comparison"
+) -> Section:
     rows = compare(fits, seed, against)
-    reference, criteria = against or rows[0]["model"], [each for each in _LABELS if f"delta_{each}" in rows[0]]
+    reference, criteria = (against or rows[0]["model"], [each for each in _LABELS if f"delta_{each}" in rows[0]])
     figure = new_figure(3.7 * len(criteria), 1.3 + 0.35 * len(rows))
     for axes, criterion in zip(figure.subplots(1, len(criteria), sharey=True), criteria, strict=True):
-        low, middle, high = np.array([[row[key] for row in rows] for key in (f"{criterion}_low", f"delta_{criterion}", f"{criterion}_high")])
+        low, middle, high = np.array(
+            [[row[key] for row in rows] for key in (f"{criterion}_low", f"delta_{criterion}", f"{criterion}_high")]
+        )
         axes.barh([row["model"] for row in rows], middle, color=BLUE, alpha=0.7)
         axes.hlines(range(len(rows)), low, high, "black")
         axes.axvline(0, color=GREY)

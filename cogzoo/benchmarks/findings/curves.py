@@ -14,10 +14,14 @@ def across(table: pd.DataFrame, who: str, by: Any, column: str, fewest: int = 1)
 
 def bars(axes: Any, curve: pd.DataFrame, colour: Any = "black", label: str | None = None, joined: bool = False) -> None:
     style = "o-" if joined else "o"
-    axes.errorbar(curve.index.to_numpy(float), curve["mean"], curve["sem"], fmt=style, color=colour, ms=3, lw=1, label=label)
+    axes.errorbar(
+        curve.index.to_numpy(float), curve["mean"], curve["sem"], fmt=style, color=colour, ms=3, lw=1, label=label
+    )
 
 
 def band(axes: Any, curve: pd.DataFrame, colour: Any, label: str | None = None) -> None:
     x = curve.index.to_numpy(float)
-    axes.fill_between(x, curve["mean"] - curve["sem"], curve["mean"] + curve["sem"], color=colour, alpha=0.3, lw=0, label=label)
+    axes.fill_between(
+        x, curve["mean"] - curve["sem"], curve["mean"] + curve["sem"], color=colour, alpha=0.3, lw=0, label=label
+    )
     axes.plot(x, curve["mean"], color=colour, lw=0.7)

@@ -33,15 +33,20 @@ def hick_report(trials: int, seed: int, advance: Callable[[int], None]) -> Repor
     rows = []
     for name, model in models.items():
         samples = mean_samples(model, trials, seed)  # type: ignore[arg-type]
-        fits = {f"r2_{law}": float(np.corrcoef(x, samples)[0, 1] ** 2) for law, x in [("log", np.log(COUNTS)), ("linear", COUNTS)]}
+        fits = {
+            f"r2_{law}": float(np.corrcoef(x, samples)[0, 1] ** 2)
+            for law, x in [("log", np.log(COUNTS)), ("linear", COUNTS)]
+        }
         rows.append({"participant": name, **{f"n={n}": each for n, each in zip(COUNTS, samples, strict=True)}, **fits})
         advance(1)
     people = rows[:-1]
     figure = new_figure(11, 3.6)
     *examples, summary = figure.subplots(1, 3)
     for axes, row in zip(examples, (people[0], people[-1]), strict=True):
-        samples, between = [row[f"n={n}"] for n in COUNTS], np.linspace(2, 10)
-        axes.plot(between, np.polyval(np.polyfit(np.log(COUNTS), samples, 1), np.log(between)), BLUE, label="logarithmic")
+        samples, between = np.array([row[f"n={n}"] for n in COUNTS]), np.linspace(2, 10)
+        axes.plot(
+            between, np.polyval(np.polyfit(np.log(COUNTS), samples, 1), np.log(between)), BLUE, label="logarithmic"
+        )
         axes.plot(between, np.polyval(np.polyfit(COUNTS, samples, 1), between), RED, label="linear")
         axes.plot(COUNTS, samples, "ko", label="AIAS")
         axes.set(xlabel="Categories", ylabel="Mean samples", title=row["participant"])
@@ -50,6 +55,10 @@ def hick_report(trials: int, seed: int, advance: Callable[[int], None]) -> Repor
     summary.axline((1, 1), slope=1, color=GREY)
     summary.plot(linear, log, "ko")
     summary.set(xlabel="R² of the linear fit", ylabel="R² of the logarithmic fit", title="All participants")
-    text = f"The logarithmic fit is the better for {np.sum(np.greater(log, linear))} of {len(people)} fitted participants."
+    text = (
+        f"The logarithmic fit is the better for {np.sum(np.greater(log, linear))} of {len(people)} fitted participants."
+    )
     about = "AIAS simulated with each participant's fitted parameters. Samples stand in for response time."
-    return Report("Hick's law (figure 2.5)", about, [Section("Mean samples by number of categories", text, rows, figure, "hick")])
+    return Report(
+        "Hick's law (figure 2.5)", about, [Section("Mean samples by number of categories", text, rows, figure, "hick")]
+    )

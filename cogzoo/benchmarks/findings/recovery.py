@@ -14,7 +14,7 @@ from cogzoo.fitting import Settings, Workers, fit
 from cogzoo.fitting.runs import MODELS_FOR, SOURCE_MODELS, model_class
 from cogzoo.fitting.simulated import simulated_people
 from cogzoo.fitting.space import Space
-from cogzoo.plotting import GREY, new_figure
+from cogzoo.plotting import GREY, draw_matrix, new_figure
 
 RECOVERED = 0.7  # the rank correlation of true and fitted values from which a parameter counts as recovered
 
@@ -37,7 +37,9 @@ def recovery_report(
     sections, confusion = [], []
     for truth in models:
         data, parameters = simulated_people(truth, task, participants, trials, settings.seed)
-        fits = [fit(model, data, out / f"{model}-on-{truth}.json", settings, workers, advance=update) for model in models]
+        fits = [
+            fit(model, data, out / f"{model}-on-{truth}.json", settings, workers, advance=update) for model in models
+        ]
         winners = np.argmin([[each["aic"] for each in fitted.participants] for fitted in fits], axis=0)
         confusion.append({"simulated": truth} | {model: float(np.mean(winners == i)) for i, model in enumerate(models)})
         scored = None
@@ -47,7 +49,9 @@ def recovery_report(
         sections.append(_parameters(model_class(truth, task), parameters, fits[models.index(truth)], scored))
     about = f"{participants} simulated participants from each model."
     if roles:
-        about += " The choice fitted is the intended baiter; the `scored` columns fit the scored one, as human data must."
+        about += (
+            " The choice fitted is the intended baiter; the `scored` columns fit the scored one, as human data must."
+        )
     return Report(f"Recovery: {task}", about, [*sections, _confusion(confusion, models)])
 
 
@@ -59,30 +63,40 @@ def _parameters(found: Any, truths: list[dict[str, float]], fits: Fits, scored: 
     figure, rows = new_figure(min(len(space), 5) * 2.3, lines * 2.4), []
     for index, name in enumerate(space.names):
         true = np.array([each[name] for each in truths])
-        axes, row = figure.add_subplot(lines, min(len(space), 5), index + 1), {"model": fits.model, "parameter": name}
+        axes = figure.add_subplot(lines, min(len(space), 5), index + 1)
+        row: dict[str, Any] = {"model": fits.model, "parameter": name}
         for prefix, each in [("", fits), *[("scored_", scored)] * bool(scored)]:
             fitted = np.array([one["params"][name] for one in each.participants])  # type: ignore[union-attr]
             r = np.corrcoef(rankdata(true), rankdata(fitted))[0, 1] if np.ptp(fitted) and np.ptp(true) else 0.0
-            row |= {f"{prefix}correlation": float(r), f"{prefix}median_error": float(np.median(fitted - true))}  # type: ignore[dict-item]
+            row |= {f"{prefix}correlation": float(r), f"{prefix}median_error": float(np.median(fitted - true))}
             axes.plot(true, fitted, "rx" if prefix else "k.")
         axes.plot([true.min(), true.max()], [true.min(), true.max()], color=GREY)
         scale = "log" if space.logs[index] else "linear"
         axes.set(title=name, xlabel="true", xscale=scale, yscale=scale)
         axes.tick_params(which="minor", labelbottom=False, labelleft=False)
-        rows.append(row | {"recovered": "yes" if row["correlation"] >= RECOVERED else "no"})  # type: ignore[operator]
+        rows.append(row | {"recovered": "yes" if row["correlation"] >= RECOVERED else "no"})
     figure.supylabel("fitted")
     lost = ", ".join(row["parameter"] for row in rows if row["recovered"] == "no")
     text = f"Not recovered (rank correlation below {RECOVERED}): {lost}." if lost else "Every parameter is recovered."
-    return Section(f"Parameters of {fits.model}", text + " Red crosses fit the scored baiter." * bool(scored), rows, figure, fits.model)
+    return Section(
+        f"Parameters of {fits.model}",
+        text + " Red crosses fit the scored baiter." * bool(scored),
+        rows,
+        figure,
+        fits.model,
+    )
 
 
 def _confusion(rows: list[dict[str, Any]], models: Sequence[str]) -> Section:
-    shares, figure = np.array([[row[model] for model in models] for row in rows]), new_figure(2.5 + 0.6 * len(models), 2 + 0.5 * len(models))
-    axes = figure.subplots()
-    axes.imshow(shares, "Blues", vmin=0, vmax=1)
-    for (line, column), share in np.ndenumerate(shares):
-        axes.text(column, line, f"{share:.2f}", ha="center", va="center", color="white" if share > 0.5 else "black")
-    axes.set_xticks(range(len(models)), models, rotation=30)
-    axes.set_yticks(range(len(models)), models)
-    axes.set(xlabel="Best by AIC", ylabel="Simulated from")
-    return Section("Model confusion", "The share of simulated participants whom each model fits best, by AIC.", rows, figure, "confusion")
+    shares, figure = (
+        np.array([[row[model] for model in models] for row in rows]),
+        new_figure(2.5 + 0.6 * len(models), 2 + 0.5 * len(models)),
+    )
+    draw_matrix(figure.subplots(), shares, models).set(xlabel="Best by AIC", ylabel="Simulated from")
+    return Section(
+        "Model confusion",
+        "The share of simulated participants whom each model fits best, by AIC.",
+        rows,
+        figure,
+        "confusion",
+    )

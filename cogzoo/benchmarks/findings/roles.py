@@ -39,17 +39,33 @@ def roles_report(trials: pd.DataFrame, source: str | None, fits: Sequence[Fits],
         regression = analysis.switch_regression(trials).to_dict("records")
         rows = [row | {"published_z": _PUBLISHED_Z.get(row["predictor"])} for row in regression]
         text = "A Bayesian mixed-effects logistic regression of switching, on standardised predictors."
-        sections.append(Section("Switching roles (figure 4.9)", text if rows else "Too few trials for the regression.", rows, _seven_panels(switches), "switching"))
+        sections.append(
+            Section(
+                "Switching roles (figure 4.9)",
+                text if rows else "Too few trials for the regression.",
+                rows,
+                _seven_panels(switches),
+                "switching",
+            )
+        )
         sections.append(Section("Switching, point by point", rows=_panel_rows(switches), printed=False))
         for number, each in enumerate(fits, 2):
             switches = switches.join(_predictions(trials, each.model, each))
             figure = _seven_panels(switches, f"{each.model}_switch")
-            sections.append(Section(f"{each.model.upper()}'s fit (figure 5.{number})", "Bands are the model.", [], figure, each.model))
+            sections.append(
+                Section(
+                    f"{each.model.upper()}'s fit (figure 5.{number})", "Bands are the model.", [], figure, each.model
+                )
+            )
         if fits:
             sections.append(comparison_section("BLE against WSLS", fits, seed, "ble"))
         sections.append(_split(switches if fits else switches.join(_predictions(trials, "ble", None)), bool(fits)))
     who = f"{dyads} dyads from {source}" if source else f"{dyads} simulated dyads, which choose roles by BLE"
-    return Report("Role coordination in Zombie Escape", f"{who}; {len(trials):,} trials. Errors are s.e.m. across dyads.", sections)
+    return Report(
+        "Role coordination in Zombie Escape",
+        f"{who}; {len(trials):,} trials. Errors are s.e.m. across dyads.",
+        sections,
+    )
 
 
 def _performance(trials: pd.DataFrame) -> Section:
@@ -123,7 +139,9 @@ def _predictions(trials: pd.DataFrame, name: str, fits: Fits | None) -> pd.DataF
         last = (known["last_side"] < 0).astype(int)
         columns = {f"{name}_switch": model.p_baiter(known, 1 - last)}
         if isinstance(model, BLE):
-            columns["p_win_stay"], columns["p_win_switch"] = np.take_along_axis(model.p_wins(known), np.c_[last, 1 - last], 1).T
+            columns["p_win_stay"], columns["p_win_switch"] = np.take_along_axis(
+                model.p_wins(known), np.c_[last, 1 - last], 1
+            ).T
         parts.append(pd.DataFrame(columns, played.index))
     return pd.concat(parts)
 
@@ -132,7 +150,11 @@ def _split(switches: pd.DataFrame, fitted: bool) -> Section:
     figure = new_figure(10, 3.8)
     left, right = figure.subplots(1, 2)
     never, before = switches[switches["role_wins"] == 0], switches[switches["role_wins"] > 0]
-    for part, colour, label in [(never, BLUE, "role has not won"), (before, RED, "role has won"), (switches, "black", "all")]:
+    for part, colour, label in [
+        (never, BLUE, "role has not won"),
+        (before, RED, "role has won"),
+        (switches, "black", "all"),
+    ]:
         bars(left, _curve(part, "role_losses", 1, "switched"), colour, label)
         band(left, _curve(part, "role_losses", 1, "ble_switch"), colour)
     curves = {column: _curve(never, "role_losses", 1, column) for column in ("p_win_stay", "p_win_switch", "switched")}

@@ -34,11 +34,16 @@ def urn_report() -> Report:
         medians = UrnObserver(uses="choices").median(_OWN, chose_red, [0] * 4)
         by_choices.plot(_OWN, medians, "o-", color=colour, label=f"{red} of 4 chose red")
         for confident in (1, 0):
-            medians, means = observer.median(_OWN, chose_red, [confident] * 4), observer.p_red(_OWN, chose_red, [confident] * 4)
+            medians, means = (
+                observer.median(_OWN, chose_red, [confident] * 4),
+                observer.p_red(_OWN, chose_red, [confident] * 4),
+            )
             others = f"{red} red, {'all confident' if confident else 'none confident'}"
             if red in (0, 4):
                 by_confidence.plot(_OWN, medians, "o-" if confident else "o--", color=colour, label=others)
-            rows += [{"others": others, "own_red": int(own), "median": medians[own], "mean": means[own]} for own in _OWN]
+            rows += [
+                {"others": others, "own_red": int(own), "median": medians[own], "mean": means[own]} for own in _OWN
+            ]
     by_choices.set(title="The others' choices", ylabel="Posterior median share of red")
     by_confidence.set(title="and their confidence")
     for axes in (by_choices, by_confidence):

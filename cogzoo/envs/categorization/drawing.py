@@ -18,7 +18,9 @@ def draw_clouds(game: Record, cell: Record) -> pygame.Surface:
     surface = blank(WIDTH, HEIGHT)
     dots = pictures.cloud_dots(game, cell)
     pixels = (dots[:, None, :2] * (1, -1) + (WIDTH // 2, HEIGHT // 2) + _DOT).reshape(-1, 2)
-    colours = np.array([surface.map_rgb(pygame.Color(colour)) for colour in (RED, GREEN, BLUE)])[dots[:, 2]].repeat(len(_DOT))
+    colours = np.array([surface.map_rgb(pygame.Color(colour)) for colour in (RED, GREEN, BLUE)])[dots[:, 2]].repeat(
+        len(_DOT)
+    )
     inside = ((pixels >= 0) & (pixels < (WIDTH, HEIGHT))).all(1)
     pygame.surfarray.pixels2d(surface)[tuple(pixels[inside].T)] = colours[inside]
     target = (WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"])
@@ -32,7 +34,7 @@ def draw_clouds(game: Record, cell: Record) -> pygame.Surface:
 def draw_gabor(game: Record) -> pygame.Surface:
     surface = blank(WIDTH, HEIGHT, "#808080")
     levels = pictures.gabor_patch(game)
-    patch = pygame.image.frombuffer(levels.repeat(3).data, levels.shape, "RGB")  # type: ignore[arg-type]
+    patch = pygame.image.frombuffer(levels.repeat(3).data, levels.shape, "RGB")
     surface.blit(patch, patch.get_rect(center=(WIDTH / 2, HEIGHT / 2)))
     task = pictures.gabor_task(game)
     names = pictures.GABOR_NAMES[task]

@@ -58,7 +58,7 @@ class RoleChoiceGame(CompiledGame):
         self.team = TeamGame(count, condition=task.condition, reward=task.reward, episode="condition")
         self.rows, self.dyads = self.team.rows, np.zeros((count, 2), rules.PLAYER)
         retreats = [[best_retreat(ZombieEscape(), each, baiter)[0] for baiter in range(2)] for each in task.conditions]
-        self.tables = self.rows, self.dyads, (self.team.pool, np.array(retreats), Population.of(task.skill).numbers)
+        self.tables = (self.rows, self.dyads, (self.team.pool, np.array(retreats), Population.of(task.skill).numbers))
 
     def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
         self.team.take_options(chosen, options)

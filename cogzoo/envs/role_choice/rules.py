@@ -95,7 +95,11 @@ def step(
             _play_trial(games[i : i + 1], future, dyads[i], actions[i], retreats[game.condition_index, actions[i]])
             rewards[i], results[i].intended_baiter = episodes.end_trial(game, pool, results[i]), actions[i]
             baiter = dyads[i, game.baiter]
-            baiter.margin, baiter.wins, baiter.losses = game.margin, baiter.wins + game.success, baiter.losses + (not game.success)
+            baiter.margin, baiter.wins, baiter.losses = (
+                game.margin,
+                baiter.wins + game.success,
+                baiter.losses + (not game.success),
+            )
             trials_ended += 1
         ended[i] = game.over
         _observe(game, pool, dyads[i], observations, i)

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     import pygame
 
 POOL_SIZE = 2**16
-_STIMULI = {"color-clouds": ColorClouds(configuration=[1, 2, 3, 4]), "gabor-a": Gabor(task="A"), "gabor-b": Gabor(task="B")}
+_STIMULI = {
+    "color-clouds": ColorClouds(configuration=[1, 2, 3, 4]),
+    "gabor-a": Gabor(task="A"),
+    "gabor-b": Gabor(task="B"),
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,8 @@ class Urn(Task):
 
     def observer(self, **parameters: Any) -> UrnObserver:
         """An observer who knows these settings, unless `parameters` say otherwise."""
-        return UrnObserver(self.sample_size, **{"k_red": self.k_red, "k_conf": self.k_conf} | parameters)
+        known: dict[str, Any] = {"k_red": self.k_red, "k_conf": self.k_conf}
+        return UrnObserver(self.sample_size, **known | parameters)
 
     @cached_property
     def observation_space(self) -> spaces.Box:

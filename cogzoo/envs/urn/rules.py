@@ -32,7 +32,8 @@ def _sample(random: Record, size: int, threshold: np.uint64) -> int:
     red, first = 0, random_bits(random)
     for pair in range((size + 1) // 2):
         bits = scramble(first + np.uint64(pair)) if pair else first
-        red += (bits >> np.uint64(32) < threshold) + ((bits & np.uint64(2**32 - 1) < threshold) & (2 * pair + 1 < size))
+        red += int(bits >> np.uint64(32) < threshold)
+        red += int(bits & np.uint64(2**32 - 1) < threshold) * (2 * pair + 1 < size)
     return red
 
 
@@ -60,13 +61,8 @@ def _draw_everyone(game: Record, responses: Array, size: int, threshold: np.uint
 
 
 @inline
-def _p_red(game: Record, table: Array, memo: Array) -> float:
-    """The same evidence recurs often, so recent posteriors are kept."""
-    key = 1 + game.own_red + 64 * (game.kinds[0] + 131 * (game.kinds[1] + 131 * game.kinds[2]))
-    slot = np.uint64(key) % np.uint64(MEMO_SIZE)
-    if memo[slot, 0] != key:
-        memo[slot, 0], memo[slot, 1] = key, posterior_mean(game.own_red, game.kinds, table)
-    return memo[slot, 1]
+def _evidence_key(game: Record) -> int:
+    return 1 + game.own_red + 64 * (game.kinds[0] + 131 * (game.kinds[1] + 131 * game.kinds[2]))
 
 
 @inline
@@ -107,7 +103,11 @@ def step(
             game.over, game.choice = True, actions[i]
             result.trial_ended, result.correct = True, game.choice == game.marble
             result.marble, result.share = game.marble, game.share
-            result.p_correct = abs(game.choice - _p_red(game, table, memo))  # RED is 0
+            key = _evidence_key(game)  # the same evidence recurs often, so recent posteriors are kept
+            slot = np.uint64(key) % np.uint64(MEMO_SIZE)
+            if memo[slot, 0] != key:
+                memo[slot, 0], memo[slot, 1] = key, posterior_mean(game.own_red, game.kinds, table)
+            result.p_correct = abs(game.choice - memo[slot, 1])  # RED is 0
             rewards[i] = result.p_correct if game.expected else 1.0 * result.correct
             trials_ended += 1
         ended[i] = game.over

@@ -6,13 +6,4 @@ from cogzoo.envs.zombie_escape.generator import generate_conditions
 from cogzoo.envs.zombie_escape.observation import Feature
 from cogzoo.envs.zombie_escape.rules import LEFT, RIGHT, STAY
 
-__all__ = [
-    "CONDITIONS",
-    "LEFT",
-    "RIGHT",
-    "STAY",
-    "Condition",
-    "Feature",
-    "ZombieEscape",
-    "generate_conditions",
-]
+__all__ = ["CONDITIONS", "LEFT", "RIGHT", "STAY", "Condition", "Feature", "ZombieEscape", "generate_conditions"]

@@ -22,11 +22,9 @@ GAME = record_type(
         ("condition_index", "i4"),
         ("wanted", "i4"),  # the next episode's index into the pool, or -1 for a random one
         ("margin", "f8"),
-    ],
+    ]
 )
-RESULT_FIELDS = (
-    ("success", "?"), ("margin", "f8"), ("baiter", "i8"), ("ticks", "i8"), ("condition_index", "i8")
-)
+RESULT_FIELDS = (("success", "?"), ("margin", "f8"), ("baiter", "i8"), ("ticks", "i8"), ("condition_index", "i8"))
 RESULTS = results_of(*RESULT_FIELDS)
 MARGIN_SCALE = 300.0
 

@@ -29,6 +29,7 @@ class ZombieEscape(Task):
     frame_skip: int = 1
     zombie: str = "nearest"
     catch_radius: float = rules.CATCH_RADIUS
+    yardstick = "success"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "condition", read_conditions(self.condition))
@@ -76,7 +77,9 @@ class TeamGame(CompiledGame):
 
     def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
         if "condition_index" in options:
-            self.rows["wanted"][chosen] = read_option(options, "condition_index", len(self.rows), len(self.pool))[chosen]
+            self.rows["wanted"][chosen] = read_option(options, "condition_index", len(self.rows), len(self.pool))[
+                chosen
+            ]
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return {"condition_index": np.resize(np.random.default_rng(seed).permutation(len(self.pool)), episodes)}

@@ -71,7 +71,9 @@ def recruit(player: Record, population: tuple, deviation: float) -> None:
 @jit
 def take_role(player: Record, baiter: int, best_retreat: float, frame_skip: int) -> None:
     practised = _NEVER_REMOVED + (1 - _NEVER_REMOVED) * _LEFT_AFTER_A_TRY ** player.tries[baiter]
-    clumsiness = (1 - player.skill) * practised * (1 + player.novice * math.exp(-player.experience / _TRIALS_AS_A_NOVICE))
+    clumsiness = (
+        (1 - player.skill) * practised * (1 + player.novice * math.exp(-player.experience / _TRIALS_AS_A_NOVICE))
+    )
     player.acting_baiter, player.fleeing = baiter, False
     player.hang_back = best_retreat * max(1 - clumsiness, 0.0) + _RETREAT_SD * clumsiness * normal(player)
     player.misjudgement = _MISJUDGEMENT * clumsiness * normal(player)

@@ -33,7 +33,8 @@ class ZombieEscapeEnv(ParallelEnv):
         self.metadata = {**self.metadata, "render_fps": self.game.frames_per_second}
         self.render_mode = render_mode
         self._screen = Screen(render_mode)
-        self.possible_agents, self.agents = list(PLAYERS), []
+        self.possible_agents = list(PLAYERS)
+        self.agents: list[str] = []
         self.observation_spaces = {player: deepcopy(self.task.observation_space) for player in PLAYERS}
         self.action_spaces = {player: spaces.Discrete(3) for player in PLAYERS}
         self.state_space = self.game.spaces()[0]
@@ -51,7 +52,7 @@ class ZombieEscapeEnv(ParallelEnv):
         return vars(self) | {"_step": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self._bind()
 
     def observation_space(self, agent: str) -> spaces.Space:
@@ -130,7 +131,7 @@ class _TurnByTurn(parallel_to_aec_wrapper):
 
     def step(self, action: Any) -> None:
         if not self.terminations[self.agent_selection]:
-            self.env._read_seat(action, PLAYERS.index(self.agent_selection))  # type: ignore[attr-defined]
+            self.env._read_seat(action, PLAYERS.index(self.agent_selection))
         super().step(action)
 
 

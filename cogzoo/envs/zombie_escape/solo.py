@@ -39,9 +39,7 @@ class SoloGame(Game):
         self._seat(np.flatnonzero(chosen))
         self._partner_views = _split(self._both, self._seating, observations)
 
-    def step(
-        self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array
-    ) -> int:
+    def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
         views, partner_actions = self._partner_views, self._partner_actions()
         restarting = np.flatnonzero(self.rows["over"]) if self._some_over else None
         joint = _join(actions, partner_actions, self._seating)
@@ -109,5 +107,5 @@ def _split(both: Array, seating: Array, own: Array) -> Array:
     for row in range(len(seating)):
         mine = seating[row].seat * width
         for column in range(width):
-            own[row, column], partners[row, column] = both[row, mine + column], both[row, width - mine + column]
+            own[row, column], partners[row, column] = (both[row, mine + column], both[row, width - mine + column])
     return partners

@@ -106,9 +106,9 @@ def _follow(start: Array, now: Array, baiter: int, plan: Array, frame_skip: int,
     step = 0
     while not trial.ended:
         at = min(step, len(plan) - 1)
-        moves = (plan[at, 0], plan[at, 1]) if trial.first_caught < 0 else (np.int8(RIGHT), np.int8(RIGHT))
-        played[step, 0], played[step, 1] = moves
-        tactics.play_step(trial, baiter, moves[0], moves[1], frame_skip)
+        for player in range(2):
+            played[step, player] = plan[at, player] if trial.first_caught < 0 else RIGHT
+        tactics.play_step(trial, baiter, played[step, 0], played[step, 1], frame_skip)
         step += 1
     return tactics.cost(trial, baiter)
 
