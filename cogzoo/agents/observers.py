@@ -46,7 +46,8 @@ class ObserverAgent(People):
             model, (cells, adds_noise) = self.models[index], self.senses[index]
             measured = x[rows] + adds_noise * cells["noise"][cell[rows]] * noise[rows]
             runs = model.simulate(stimuli.log_likelihoods(cells, cell[rows], measured, y[rows]), seeds[rows])
-            actions[rows], self.steps[rows] = (model.report(runs, self.task.n_categories, lapses[rows]), runs.samples)
+            actions[rows] = model.report(runs, self.task.n_categories, lapses[rows])
+            self.steps[rows] = runs.samples
             self.confidence[rows] = runs.confidence
         return actions
 

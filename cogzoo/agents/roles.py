@@ -11,6 +11,7 @@ from cogzoo.agents.zombie_escape import Scripted
 from cogzoo.compiled import Array, jit
 from cogzoo.envs import role_choice
 from cogzoo.envs.zombie_escape import Feature, ZombieEscape, movement
+from cogzoo.envs.zombie_escape.conditions import PRACTICE
 from cogzoo.envs.zombie_escape.movement import Population
 from cogzoo.envs.zombie_escape.observation import UNIT, imagine
 from cogzoo.models.roles import HISTORY_FIELDS, RoleModel, forget, learn
@@ -44,7 +45,8 @@ class Chooser(People):
 
     def update(self, transition: Transition) -> None:
         seen = transition.next_observations
-        top_baited, margins = (seen[:, role_choice.Feature.LAST_BAITER], seen[:, role_choice.Feature.LAST_MARGIN])
+        top_baited = seen[:, role_choice.Feature.LAST_BAITER]
+        margins = seen[:, role_choice.Feature.LAST_MARGIN]
         _remember(self.memory, transition.trial_ended, transition.episode_ended, top_baited > 0, margins * _MARGIN_UNIT)
 
 
@@ -56,6 +58,7 @@ class Player(Chooser, Scripted):
     def __init__(self, task: ZombieEscape, models: Sequence[RoleModel], population: Population, alone: bool) -> None:
         super().__init__(task, models)
         self.population, self.alone = population, alone
+        self.is_practice = np.array([condition in PRACTICE for condition in task.conditions])
 
     def reset(self, seeds: Any) -> None:
         self.coins = streams(0, len(seeds))
@@ -81,7 +84,7 @@ class Player(Chooser, Scripted):
 
     def start_trial(self, rows: Array, observations: Array) -> None:
         super().start_trial(rows, observations)
-        _take_roles(self.memory, rows, self.task.frame_skip)
+        _take_roles(self.memory, rows, self.is_practice, self.task.frame_skip)
 
     def move(self, observations: Array) -> Array:
         return _move(observations, self.memory, self.now, self.future, self.task.frame_skip)
@@ -118,8 +121,11 @@ def _recruit(memory: Array, rows: Array, population: tuple, deviations: Array) -
 
 
 @jit
-def _take_roles(memory: Array, rows: Array, frame_skip: int) -> None:
+def _take_roles(memory: Array, rows: Array, is_practice: Array, frame_skip: int) -> None:
     for row in rows:
+        # People never met another condition before practising, so only a start in practice is a novice's.
+        if memory[row].experience == 0 and not is_practice[memory[row].condition]:
+            memory[row].experience = movement.PAST_PRACTICE
         movement.take_role(memory[row], memory[row].baiter, memory[row].retreat, frame_skip)
 
 

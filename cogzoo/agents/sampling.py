@@ -34,7 +34,8 @@ def _choose(minds: Array, observations: Array, sigma: float, variant: int, epsil
         mind = minds[row]
         mind.n, mind.sigma = count, sigma
         for i in range(count):
-            mind.mean[i], mind.variance[i] = (observations[row, i], np.float64(observations[row, count + i]) ** 2)
+            mind.mean[i] = observations[row, i]
+            mind.variance[i] = np.float64(observations[row, count + i]) ** 2
         actions[row] = choose(mind, variant, epsilon, max_steps)
     return actions
 

@@ -47,7 +47,8 @@ class Scripted(Agent):
         for index in set(conditions[np.isnan(self.margins[conditions, 0])].tolist()):
             self.study(index)
         baiters = self.choose_baiters(rows, observations)
-        self.memory["baiter"][rows], self.memory["retreat"][rows] = (baiters, self.retreats[conditions, baiters])
+        self.memory["baiter"][rows] = baiters
+        self.memory["retreat"][rows] = self.retreats[conditions, baiters]
 
     def study(self, index: int) -> None:
         for baiter in range(2):

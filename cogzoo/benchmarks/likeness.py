@@ -28,10 +28,8 @@ _REPEATS = 60  # times that an agent answers each trial
 
 def held_out_log_likelihood(env_id: str, agent: Any, trials: pd.DataFrame, seed: int) -> float:
     """The agent is taken as it is. Only a lapse rate is fitted, in each fold."""
-    env, responses = (
-        make_batch(env_id, len(trials), trials=trials),
-        encode(trials["choice"], trials["confidence"]).to_numpy(),
-    )
+    env = make_batch(env_id, len(trials), trials=trials)
+    responses = encode(trials["choice"], trials["confidence"]).to_numpy()
     seeds, everyone = derive_seeds(seed, "evaluation", len(trials)), {"trial_index": np.arange(len(trials))}
     p = np.mean(
         [

@@ -117,7 +117,9 @@ def models(seed: int, seconds: float) -> Iterator[Row]:
     draws = int(4000 * (spread / 0.001) ** 2)  # for an SD of 0.001
     theirs = seconds_for(lambda: sampled_p_win(ble, *history, draws, random), seconds)
     yield versus("BLE p_win", seconds_for(lambda: ble.p_win(*history), seconds), f"{draws:,} prior samples", theirs)
-    baiters, margins, first = (random.integers(2, size=130), random.normal(100, 150, 130), np.arange(130) % 7 == 0)
+    baiters = random.integers(2, size=130)
+    margins = random.normal(100, 150, 130)
+    first = np.arange(130) % 7 == 0
     yield {
         "group": "BLE log-likelihood of 130 trials",
         "name": "cogzoo",
@@ -162,11 +164,9 @@ def fitting(seed: int, seconds: float) -> Iterator[Row]:
     data = load("color-clouds")
     who, trials = next(data.participants())
     AIAS().simulate(np.zeros((1, 3)))
-    routes, times, scores = (
-        [problem("aias", data.task, trials, Settings(method, seed=seed)) for method in ("fast", "ibs")],
-        [],
-        [],
-    )
+    routes = [problem("aias", data.task, trials, Settings(method, seed=seed)) for method in ("fast", "ibs")]
+    times = []
+    scores = []
     for route, starts in zip(routes, (3, 1), strict=True):
         start = time.perf_counter()
         parameters = route.fit(starts)

@@ -88,7 +88,8 @@ def switches(trials: pd.DataFrame) -> pd.DataFrame:
     role = [table["dyad"], table["condition"], table["baiter"]]
     tries = table.groupby(role).cumcount() + 1
     wins = table["success"].groupby(role).cumsum()
-    total, moment = (table["margin"].groupby(role).cumsum(), (table["margin"] * (tries - 1)).groupby(role).cumsum())
+    total = table["margin"].groupby(role).cumsum()
+    moment = (table["margin"] * (tries - 1)).groupby(role).cumsum()
     following = table.assign(row=table.index).groupby(["dyad", "condition"])[["baiter", "row"]].shift(-1)
     known = table.assign(
         switched=following["baiter"] != table["baiter"],

@@ -64,12 +64,10 @@ def scores(
     from cogzoo.benchmarks.scores import score_sections, tracks_for
     from cogzoo.fitting import Settings, Workers
 
-    tracks, agents, workers, policies = (
-        track or list(protocol.TRACKS),
-        agent or [],
-        Workers(jobs, scheduler),
-        protocol.BASELINES,
-    )
+    tracks = track or list(protocol.TRACKS)
+    agents = agent or []
+    workers = Workers(jobs, scheduler)
+    policies = protocol.BASELINES
     checks.known("track", tracks, protocol.TRACKS)
     if retrain:
         require("train", "stable_baselines3")

@@ -51,7 +51,9 @@ def _categorization(
     from cogzoo.benchmarks.findings.categorization import categorization_report
     from cogzoo.fitting import Settings, Workers
 
-    people, settings, workers = read_data(data), Settings(effort=effort, seed=seed), Workers(jobs, scheduler)
+    people = read_data(data)
+    settings = Settings(effort=effort, seed=seed)
+    workers = Workers(jobs, scheduler)
     if people.task != task:
         raise ValueError(f"{data} holds {people.task} trials, not {task} ones.")
     present(

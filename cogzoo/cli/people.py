@@ -39,15 +39,15 @@ def play(
     from cogzoo.study.match import Match, protocol
     from cogzoo.study.settings import DEFAULT_PARTNER
 
-    env_id, env_args, seed = (full_id(env_id), read_pairs(env_arg), secrets.randbits(32) if seed is None else seed)
+    env_id = full_id(env_id)
+    env_args = read_pairs(env_arg)
+    seed = secrets.randbits(32) if seed is None else seed
     out = out or unused(Path("runs/play", env_id.rpartition("/")[2] + ".csv"))
     if out.exists():
         raise FileExistsError(f"{out} exists. Choose another --out.")
     if "ZombieEscape" in env_id:
-        conditions, partner = (
-            env_args.pop("condition", "experiment"),
-            partner or (agent and agent[0]) or DEFAULT_PARTNER,
-        )
+        conditions = env_args.pop("condition", "experiment")
+        partner = partner or (agent and agent[0]) or DEFAULT_PARTNER
         if env_args:
             raise ValueError(
                 f"People play by the dissertation's rules, so only `condition` can be set, not {', '.join(env_args)}."
@@ -88,10 +88,8 @@ def serve(
 
     settings = read_settings(study)
     if rehearsal_trials:
-        dyads, alone = (
-            replace(settings.zombie_escape, max_trials=rehearsal_trials),
-            replace(settings.trials, count=rehearsal_trials),
-        )
+        dyads = replace(settings.zombie_escape, max_trials=rehearsal_trials)
+        alone = replace(settings.trials, count=rehearsal_trials)
         settings = replace(settings, zombie_escape=dyads, trials=alone)
 
     def ready(addresses: dict[str, Any]) -> None:
@@ -151,7 +149,8 @@ def replay(
     chosen = replays.select(replays.recorded_trials(source), dyad=dyad, condition=condition, trial=trial)
     rows: list[dict[str, Any]] = []
     for each in chosen:
-        margin, recorded = ([info for _, _, info in replays.replay(each)][-1].get("margin"), float(each["margin"]))
+        margin = [info for _, _, info in replays.replay(each)][-1].get("margin")
+        recorded = float(each["margin"])
         rows.append(
             {name: each[name] for name in ("dyad", "condition", "trial")}
             | {"recorded_margin": recorded, "margin": margin}

@@ -26,7 +26,8 @@ class IbsFit:
     def __init__(self, model_class: Any, kind: str, trials: pd.DataFrame, seed: int, effort: float = 1) -> None:
         require("fit", "pyibs", "pybads")
         self.model_class, self.trials, self.seed, self.effort = model_class, trials, seed, effort
-        self.space, self.units = (Space(model_class, free_parameters(model_class, kind)), np.arange(len(trials)))
+        self.space = Space(model_class, free_parameters(model_class, kind))
+        self.units = np.arange(len(trials))
         if kind in ("color-clouds", "gabor"):
             self.task = task_of(kind, trials)
             self.stimuli, self.n_responses = self.task.read_trials(Columns(trials)), self.task.n_actions

@@ -91,7 +91,8 @@ class ObserverFit:
 
     def score(self, parameters: dict[str, float], held_out: Array | None = None) -> tuple[float, float]:
         """The log-likelihood from fresh random numbers, with the jackknife's bias correction and standard error."""
-        model, trials = (self.model_class(**parameters), self.units if held_out is None else self.units[held_out])
+        model = self.model_class(**parameters)
+        trials = self.units if held_out is None else self.units[held_out]
         runs = int(self.runs * (_SCORING if held_out is None else _LAST) * self._thrift(model) / _REPLICATES)
 
         def chances(seed: int) -> Array:
@@ -132,10 +133,8 @@ class ObserverFit:
         parts = [np.ascontiguousarray(below[:, levels == level]) for level in range(LEVELS)]
         shares = np.cumsum([part.shape[1] for part in parts[:-1]]) / len(levels)
         overall = below.sum(1)
-        cuts, lapse = (
-            np.r_[0, np.searchsorted(overall, shares * overall[-1]), len(below) - 1].clip(0, len(below) - 1),
-            0.05,
-        )
+        cuts = np.r_[0, np.searchsorted(overall, shares * overall[-1]), len(below) - 1].clip(0, len(below) - 1)
+        lapse = 0.05
         for _ in range(30):
             before = cuts.copy()
             for level in range(1, LEVELS):

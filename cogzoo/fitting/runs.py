@@ -105,10 +105,8 @@ def fit_one(
     if done is None:
         parameters = likelihood.fit(settings.starts)
         log_likelihood, error = likelihood.score(parameters)
-        count, space = (
-            len(likelihood.units),
-            Space(likelihood.model_class, free_parameters(likelihood.model_class, task)),
-        )
+        count = len(likelihood.units)
+        space = Space(likelihood.model_class, free_parameters(likelihood.model_class, task))
         done = {
             "trials": count,
             "log_likelihood": log_likelihood,

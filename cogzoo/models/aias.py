@@ -102,7 +102,8 @@ def choose(mind: Record, variant: int, epsilon: float, max_steps: int) -> int:
             if change > utility:
                 category, utility = candidate, change
     elif variant == RANDOM:
-        category, utility = (below(mind, mind.n), abs(mind.last_confidence - before) if mind.steps else math.inf)
+        category = below(mind, mind.n)
+        utility = abs(mind.last_confidence - before) if mind.steps else math.inf
     else:
         category, utility = mind.n - 1, abs(_confidence_after_all(mind) - mind.last_confidence)
     if utility <= epsilon:
@@ -125,7 +126,9 @@ def _run(minds: Array, truths: Array, rows: Array, variant: int, epsilon: float,
             if wanted == mind.n:
                 break
             draw_sample(mind, wanted)
-        out.choice[trial], out.confidence[trial], out.samples[trial] = (mind.choice, mind.last_confidence, mind.steps)
+        out.choice[trial] = mind.choice
+        out.confidence[trial] = mind.last_confidence
+        out.samples[trial] = mind.steps
 
 
 @dataclass(frozen=True)

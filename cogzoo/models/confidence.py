@@ -121,10 +121,12 @@ def _could_beat(belief: Record, rival: int, leader: int, confidence: float) -> b
 def _closed_form(belief: Record, i: int) -> float:
     if belief.n == 2:
         return cdf(_lead(belief, i, 1 - i))
-    one, other = (1 if i == 0 else 0), (1 if i == 2 else 2)
+    one = 1 if i == 0 else 0
+    other = 1 if i == 2 else 2
     scale_one = 1 / math.sqrt(belief.variance[i] + belief.variance[one])
     scale_other = 1 / math.sqrt(belief.variance[i] + belief.variance[other])
-    h, k = ((belief.mean[i] - belief.mean[one]) * scale_one, (belief.mean[i] - belief.mean[other]) * scale_other)
+    h = (belief.mean[i] - belief.mean[one]) * scale_one
+    k = (belief.mean[i] - belief.mean[other]) * scale_other
     correlation = belief.variance[i] * scale_one * scale_other
     independent = cdf(h) * cdf(k)
     if max(abs(h), abs(k)) > _REACH:

@@ -23,11 +23,9 @@ def chance_of_a_win(prior: tuple, attempts: int, sums: tuple, trials_left: int) 
     if trials_left == 0:
         return 0.0
     slope, _, intercept, _, shape, scale = prior
-    n, sum_i, sum_ii = (
-        float(attempts),
-        attempts * (attempts - 1) / 2,
-        attempts * (attempts - 1) * (2 * attempts - 1) / 6,
-    )
+    n = float(attempts)
+    sum_i = attempts * (attempts - 1) / 2
+    sum_ii = attempts * (attempts - 1) * (2 * attempts - 1) / 6
     # The same sums, for the residuals about the prior's line.
     total, moment = sums[0] - intercept * n - slope * sum_i, sums[1] - intercept * sum_i - slope * sum_ii
     squares = max(sums[2] - intercept * (sums[0] + total) - slope * (sums[1] + moment), 0.0)

@@ -96,7 +96,8 @@ class AgentPartner:
     async def begin(self, again: bool) -> None:
         self._send("begin", again)
         try:
-            self.action, self.late_ticks = (await asyncio.wait_for(asyncio.wrap_future(self._call), PATIENCE), 0)
+            self.action = await asyncio.wait_for(asyncio.wrap_future(self._call), PATIENCE)
+            self.late_ticks = 0
         except Exception as error:
             raise AgentFailed(repr(error)) from error
 

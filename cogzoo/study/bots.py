@@ -23,12 +23,10 @@ class Bot:
     """`latency` is the round trip to add, in seconds."""
 
     def __init__(self, url: str, study: Study, name: str, latency: float = 0.0, seed: int = 0) -> None:
-        self.url, self.study, self.latency, self.random = (
-            url.replace("http", "ws", 1) + "play",
-            study,
-            latency,
-            random.Random(seed),
-        )
+        self.url = url.replace("http", "ws", 1) + "play"
+        self.study = study
+        self.latency = latency
+        self.random = random.Random(seed)
         self.hello = {"token": secrets.token_hex(24), "PROLIFIC_PID": name}
         self.screen: Row = {}
         self.played = self.wins = 0
@@ -70,10 +68,8 @@ class Bot:
         if kind in answers:
             await self.send("answer", screen=screen["id"], **answers[kind])
         elif kind in ("feedback", "marked"):
-            self.played, self.wins = (
-                screen["played"],
-                self.wins + bool(screen.get("success") or screen.get("correct")),
-            )
+            self.played = screen["played"]
+            self.wins = self.wins + bool(screen.get("success") or screen.get("correct"))
         elif kind == "trial":
             self._last, self._last_at, self._action = screen["frame"], 0.0, -1
             await self.on_frame(screen["frame"])
@@ -94,12 +90,13 @@ class Bot:
         """The slower player baits, or else the closer. Like the page, the bot looks ahead by the round trip."""
         trial, screen = self._now[0], self.screen
         speeds = [speed / rules.TICKS_PER_SECOND for speed in screen["speeds"]]
-        trial["x"], trial["y"], trial["speed"], trial["alive"] = (frame["x"], screen["y"], speeds, frame["alive"])
-        (trial["zombie_x"], trial["zombie_y"]), trial["target"], trial["ticks"] = (
-            frame["zombie"],
-            frame["target"],
-            frame["tick"],
-        )
+        trial["x"] = frame["x"]
+        trial["y"] = screen["y"]
+        trial["speed"] = speeds
+        trial["alive"] = frame["alive"]
+        (trial["zombie_x"], trial["zombie_y"]) = frame["zombie"]
+        trial["target"] = frame["target"]
+        trial["ticks"] = frame["tick"]
         trial["first_caught"], trial["ended"] = -1 if all(frame["alive"]) else frame["alive"][0], False
         baiter = min(range(2), key=lambda seat: (speeds[seat], -screen["frame"]["x"][seat]))
         moves = [STAY + (new > old) - (new < old) for new, old in zip(frame["x"], self._last["x"], strict=True)]

@@ -144,7 +144,8 @@ def play_alone(
     env_id: str, env_args: dict[str, Any], rivals: Sequence[str], name: str, episodes: int, seed: int, out: Path
 ) -> list[Row]:
     """The person's score, and that of each rival on the same episodes."""
-    env, theirs = (make_batch(env_id, 1, **sitting.for_a_person(env_id, env_args)), make_batch(env_id, 1, **env_args))
+    env = make_batch(env_id, 1, **sitting.for_a_person(env_id, env_args))
+    theirs = make_batch(env_id, 1, **env_args)
     seats, seeds = [seat(theirs, [rival]) for rival in rivals], derive_seeds(seed, "evaluation", 1)
     design = env.game.balanced_options(episodes, seed)
 
@@ -164,7 +165,8 @@ def play_alone(
         for step in play(env, [person], seeds, episodes, options):
             total += step.rewards[0]
             if step.info:
-                info, count = ({field: plain(step.info[field][0]) for field in env.game.result_names[1:]}, count + 1)
+                info = {field: plain(step.info[field][0]) for field in env.game.result_names[1:]}
+                count = count + 1
                 if isinstance(env.task, (Categorization, Urn)):
                     info = (
                         sitting.trial_row(env.task, step.observations[0, 0], int(step.actions[0, 0]), info)

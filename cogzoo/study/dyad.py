@@ -33,7 +33,8 @@ class _Left(Exception):
 class Dyad:
     def __init__(self, guide: "Guide", row: Row, people: list[Participant], stored: list[Row]) -> None:
         self.guide, self.row, self.people, self.settings = guide, row, people, guide.study.zombie_escape
-        played, conditions = ([each["data"] for each in stored if each["finished"]], json.loads(row["conditions"]))
+        played = [each["data"] for each in stored if each["finished"]]
+        conditions = json.loads(row["conditions"])
         self.match, self.agent = Match(conditions, row["seed"]), None
         self.match.catch_up(played)
         self.interruptions = dict.fromkeys(people, 0)

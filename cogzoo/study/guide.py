@@ -72,10 +72,8 @@ class Guide:
 
     async def join(self, hello: Row) -> Participant:
         """The page makes its own secret before it connects. Whoever holds that secret is the participant."""
-        token, ids = (
-            hello.get("token"),
-            [hello.get(name) or None for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")],
-        )
+        token = hello.get("token")
+        ids = [hello.get(name) or None for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")]
         if not (isinstance(token, str) and re.fullmatch(r"[\w-]{32,128}", token, re.ASCII)):
             raise Refused("This page sent no valid token. Please reload it.")
         if not all(each is None or (isinstance(each, str) and len(each) <= 100 and each.isprintable()) for each in ids):

@@ -18,13 +18,13 @@ class Window:
     def __init__(self, size: tuple[int, int]) -> None:
         try:
             pygame.display.init()
+            pygame.display.set_caption("cogzoo")
             self.surface = pygame.display.set_mode((size[0], size[1] + _FOOTER))
         except pygame.error as error:
             raise OSError(f"Cannot open a window ({error}). With no display, try `cogzoo serve`.") from None
         if pygame.display.get_driver() == "offscreen":
             raise OSError("There is no display for a window. Try `cogzoo serve`, which plays in a browser.")
-        pygame.display.set_caption("cogzoo")
-        self.size, self.clock = size, pygame.Clock()
+        self.size = size
 
     def show(self, picture: pygame.Surface, help_line: str = "", banner: str = "") -> None:
         self.surface.fill("#303030")

@@ -106,7 +106,12 @@ def test_fixed_roles_win_wherever_that_role_can():
 
 
 def test_optimal_adapts_to_a_partner_off_its_plan():
-    assert run("ZombieEscape", ["optimal", "dash"], 10, env_args={"condition": [11, 12]}).returns.all()
+    planned, beside_a_dasher = (
+        run("ZombieEscape", ["optimal", partner], 10, env_args={"condition": 12}).trials["margin"]
+        for partner in ("optimal", "dash")
+    )
+    assert (planned < beside_a_dasher).all()
+    assert (beside_a_dasher < 0).all()
 
 
 def test_solo_draws_seats_and_partners_and_copies_an_instance():

@@ -43,10 +43,8 @@ def test_full_skill_brings_about_the_intended_baiter_wherever_it_can_win(baiter)
 
 def test_skill_and_practice_improve_play():
     def trials(skill):
-        agent, settings = (
-            "wsls(top_first=1, switch_after_win=0, switch_after_loss=0)",
-            {"condition": 3, "skill": skill},
-        )
+        agent = "wsls(top_first=1, switch_after_win=0, switch_after_loss=0)"
+        settings = {"condition": 3, "skill": skill}
         return pd.DataFrame(run("RoleChoice", [agent], 400, env_args=settings).trials)
 
     assert trials(0.3)["success"].mean() + 0.1 < trials(0.7)["success"].mean() < trials(0.95)["success"].mean() - 0.1
@@ -66,7 +64,8 @@ def test_simulate_writes_trials_and_ticks_that_agree():
     rows = cogzoo_rows(
         "simulate", "--agent", "wsls", "--partner", "ppo", "--dyads", 2, "--out", "t.csv", "--ticks", "k.csv"
     )
-    trials, ticks = (pd.read_csv("t.csv", dtype={"condition": str}), pd.read_csv("k.csv", dtype={"condition": str}))
+    trials = pd.read_csv("t.csv", dtype={"condition": str})
+    ticks = pd.read_csv("k.csv", dtype={"condition": str})
     assert trials["margin"].tolist() == pytest.approx([row["margin"] for row in rows])
     assert ticks.groupby(["dyad", "order", "trial"])["tick"].max().tolist() == trials["ticks"].tolist()
     assert ticks.iloc[0][["x_0", "x_1", "zombie_x", "zombie_y"]].tolist() == [400, 400, 800, 320]

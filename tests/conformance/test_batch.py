@@ -40,10 +40,10 @@ def test_the_native_batch_equals_sync_vector_env(env_id, arguments, mode):
 
 @every_case
 def test_our_vec_env_equals_dummy_vec_env(env_id, arguments):
-    ours, theirs = (SeatVecEnv(env_id, 3, **arguments), DummyVecEnv([lambda: gymnasium.make(env_id, **arguments)] * 3))
+    ours = SeatVecEnv(env_id, 3, **arguments)
+    theirs = DummyVecEnv([lambda: gymnasium.make(env_id, **arguments)] * 3)
     seats = ours.seats
-    theirs.seed(7)
-    ours.seed(7)
+    theirs._seeds = ours.seed(7)[::seats]  # a game takes the seed of its first seat
     assert_same(ours.reset().reshape(3, -1), theirs.reset())
     for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(250, 3 * seats)):
         observations, rewards, dones, infos = ours.step(actions)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
+from scipy.stats import entropy
 
 from cogzoo.fitting import Settings, Workers, fit, load, published
 from cogzoo.fitting.simulated import simulated_people
@@ -103,7 +104,8 @@ def test_the_two_dimensional_experiment_loads_from_small_integer_types_and_fits(
     savemat("EXP2/S4_log.mat", {"trl": struct})
     (fitted,) = quick_fit("max", "EXP2")
     assert fitted["participant"] == "S4"
-    assert fitted["log_likelihood"] > -504 * np.log(12) + 300  # only a model that uses y can reach this
+    from_x_alone = -504 * (np.log(4) + entropy(np.bincount(y < -20)))  # the best that a model blind to y can do
+    assert fitted["log_likelihood"] > from_x_alone + 30
     Path("EXP2/S5_log.mat").write_text("not MATLAB")
     with pytest.raises(ValueError, match=r"S5_log\.mat is not a MATLAB file"):
         load("EXP2")

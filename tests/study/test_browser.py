@@ -84,7 +84,8 @@ def test_two_people_go_from_consent_to_their_code_with_a_reload(write_study, new
         if folder := os.environ.get("SCREENSHOTS"):
             live.screenshot(path=f"{folder}/live.png")
     cogzoo("export", "study.sqlite", "--out", "out")
-    trials, people = (pd.read_csv("out/trials.csv"), pd.read_csv("out/participants.csv").set_index("participant"))
+    trials = pd.read_csv("out/trials.csv")
+    people = pd.read_csv("out/participants.csv").set_index("participant")
     seat = people.loc[
         pd.read_csv("out/private/prolific.csv").set_index("prolific_pid").loc["bob", "participant"], "seat"
     ]

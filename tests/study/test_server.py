@@ -116,10 +116,8 @@ def test_nothing_acknowledged_is_lost_to_kill_9_and_people_carry_on(write_study)
 
 def test_someone_who_leaves_frees_the_partner_and_the_data_stay(write_study):
     with own_server(write_study(max_trials=3, reconnect_seconds=0.5), DATABASE) as (server, _):
-        leaver, stayer = (
-            Watched(server, "leaver", lambda message: message["kind"] == "feedback"),
-            Watched(server, "stayer"),
-        )
+        leaver = Watched(server, "leaver", lambda message: message["kind"] == "feedback")
+        stayer = Watched(server, "stayer")
         assert together(leaver.run(), stayer.run())[1]["code"] == server["codes"]["partner_left"]
         assert together(leaver.run())[0]["outcome"] == "dropped"
     exporting.export(DATABASE, Path("out"))
@@ -143,7 +141,8 @@ def test_a_timeout_and_a_match_give_each_person_one_outcome(write_study):
 
 
 @pytest.mark.parametrize(("delay", "outcome"), [("sum(range(10**7))", "completed"), ("1 / 0", "partner_left")])
-def test_an_agent_steps_in_and_a_slow_or_failing_one_holds_up_nobody(write_study, delay, outcome):
+def test_an_agent_steps_in_and_a_slow_or_failing_one_holds_up_nobody(write_study, monkeypatch, delay, outcome):
+    monkeypatch.syspath_prepend(Path.cwd())
     Path("mine.py").write_text(
         "import numpy as np\nfrom cogzoo.agents import Agent\n"
         f"class Poor(Agent):\n    def act(self, seen):\n        if seen[0, 11] > 0.005: {delay}\n        return np.array([2])\n"
@@ -160,7 +159,8 @@ def test_an_agent_steps_in_and_a_slow_or_failing_one_holds_up_nobody(write_study
 
 def test_bad_clients_drop_only_themselves_and_ids_are_one_a_person(write_study):
     with own_server(write_study(), DATABASE) as (server, _):
-        url, good = (server["url"].replace("http", "ws") + "play", [Watched(server, name) for name in ("ann", "bob")])
+        url = server["url"].replace("http", "ws") + "play"
+        good = [Watched(server, name) for name in ("ann", "bob")]
 
         async def cut_off_by(index, *messages):
             async with connect(url, proxy=None) as socket:

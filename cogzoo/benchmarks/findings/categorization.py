@@ -73,10 +73,8 @@ def _with_predictions(kind: str, trials: pd.DataFrame, parameters: dict[str, flo
         one_choice=choice[0], one_confidence=confidence[0], model_confidence=confidence.mean(0), steps=steps.mean(0)
     )
     for category in range(3):
-        table[f"chose_{category}"], table[f"model_chose_{category}"] = (
-            trials["choice"] == category,
-            (choice == category).mean(0),
-        )
+        table[f"chose_{category}"] = trials["choice"] == category
+        table[f"model_chose_{category}"] = (choice == category).mean(0)
     if "rt" in table and table["rt"].count() > 2:
         table["rt"] = table["rt"].where(table["rt"] <= table["rt"].quantile(_SLOWEST))
         timed = table.dropna(subset="rt")

@@ -16,7 +16,8 @@ def comparison_section(
     title: str, fits: Sequence[Fits], seed: int, against: str | None = None, name: str = "comparison"
 ) -> Section:
     rows = compare(fits, seed, against)
-    reference, criteria = (against or rows[0]["model"], [each for each in _LABELS if f"delta_{each}" in rows[0]])
+    reference = against or rows[0]["model"]
+    criteria = [each for each in _LABELS if f"delta_{each}" in rows[0]]
     figure = new_figure(3.7 * len(criteria), 1.3 + 0.35 * len(rows))
     for axes, criterion in zip(figure.subplots(1, len(criteria), sharey=True), criteria, strict=True):
         low, middle, high = np.array(

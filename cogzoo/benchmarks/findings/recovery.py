@@ -88,10 +88,8 @@ def _parameters(found: Any, truths: list[dict[str, float]], fits: Fits, scored: 
 
 
 def _confusion(rows: list[dict[str, Any]], models: Sequence[str]) -> Section:
-    shares, figure = (
-        np.array([[row[model] for model in models] for row in rows]),
-        new_figure(2.5 + 0.6 * len(models), 2 + 0.5 * len(models)),
-    )
+    shares = np.array([[row[model] for model in models] for row in rows])
+    figure = new_figure(2.5 + 0.6 * len(models), 2 + 0.5 * len(models))
     draw_matrix(figure.subplots(), shares, models).set(xlabel="Best by AIC", ylabel="Simulated from")
     return Section(
         "Model confusion",

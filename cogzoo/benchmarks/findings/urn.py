@@ -34,10 +34,8 @@ def urn_report() -> Report:
         medians = UrnObserver(uses="choices").median(_OWN, chose_red, [0] * 4)
         by_choices.plot(_OWN, medians, "o-", color=colour, label=f"{red} of 4 chose red")
         for confident in (1, 0):
-            medians, means = (
-                observer.median(_OWN, chose_red, [confident] * 4),
-                observer.p_red(_OWN, chose_red, [confident] * 4),
-            )
+            medians = observer.median(_OWN, chose_red, [confident] * 4)
+            means = observer.p_red(_OWN, chose_red, [confident] * 4)
             others = f"{red} red, {'all confident' if confident else 'none confident'}"
             if red in (0, 4):
                 by_confidence.plot(_OWN, medians, "o-" if confident else "o--", color=colour, label=others)

@@ -56,7 +56,9 @@ def gabor_cells(noise: SensoryNoise | None) -> Array:
     cells = np.zeros((len(GABOR_TASKS), len(CONTRASTS)), CELL)
     cells["n"], cells["dimensions"], cells["sd"], cells["unit"], cells["shown"] = 2, 1, 1, DEGREES_A_UNIT, 1
     for index, (means, sds) in enumerate(GABOR_TASKS.values()):
-        cells["x"][index, :, :2], cells["sd"][index, :, :2], cells["features"][index, :, 0] = (means, sds, index)
+        cells["x"][index, :, :2] = means
+        cells["sd"][index, :, :2] = sds
+        cells["features"][index, :, 0] = index
     cells["features"][:, :, 1] = np.linspace(1, 0, len(CONTRASTS))
     cells["noise"] = noise.noise_sd(CONTRASTS) if noise else 0
     return _with_likelihoods(cells.ravel())

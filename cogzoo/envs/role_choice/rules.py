@@ -11,7 +11,6 @@ from cogzoo.randomness import STREAM, normal, random_bits
 
 PLAYER = record_type([*STREAM, *movement.MOVEMENT_FIELDS, ("margin", "f8"), ("wins", "i8"), ("losses", "i8")])
 RESULTS = results_of(*episodes.RESULT_FIELDS, ("intended_baiter", "i8"))
-EXPERIENCE = 100  # trials; the dyad is past its first attempts at the game
 
 
 class Feature(IntEnum):
@@ -39,7 +38,7 @@ def _begin(game: Record, pool: Array, dyad: Array, population: tuple) -> None:
     for seat in range(2):
         player = dyad[seat]
         movement.recruit(player, population, deviation)
-        player.stream, player.experience = random_bits(game), EXPERIENCE
+        player.stream, player.experience = random_bits(game), movement.PAST_PRACTICE
         player.tries[0] = player.tries[1] = player.margin = player.wins = player.losses = 0
 
 
@@ -95,11 +94,9 @@ def step(
             _play_trial(games[i : i + 1], future, dyads[i], actions[i], retreats[game.condition_index, actions[i]])
             rewards[i], results[i].intended_baiter = episodes.end_trial(game, pool, results[i]), actions[i]
             baiter = dyads[i, game.baiter]
-            baiter.margin, baiter.wins, baiter.losses = (
-                game.margin,
-                baiter.wins + game.success,
-                baiter.losses + (not game.success),
-            )
+            baiter.margin = game.margin
+            baiter.wins = baiter.wins + game.success
+            baiter.losses = baiter.losses + (not game.success)
             trials_ended += 1
         ended[i] = game.over
         _observe(game, pool, dyads[i], observations, i)

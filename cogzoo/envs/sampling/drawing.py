@@ -27,7 +27,8 @@ def draw(game: Record) -> pygame.Surface:
     samples = [[sample_value(game, i, index) for index in range(game["drawn"][i])] for i in range(count)]
     openings = [each[0] for each in samples]
     reach = 3 * game["sigma"]
-    low, high = min(min(openings) - reach, *(means - 3 * sds)), max(max(openings) + reach, *(means + 3 * sds))
+    low = min(min(openings) - reach, *(means - 3 * sds))
+    high = max(max(openings) + reach, *(means + 3 * sds))
 
     def height(values: Array) -> Array:
         return np.interp(values, (low, high), (_BOTTOM, _TOP))

@@ -81,7 +81,8 @@ class ThreeCategories(NamedTuple):
 
 @lru_cache(maxsize=4)
 def solve_three(problem: Problem) -> ThreeCategories:
-    depth, spacing = (min(_DEPTH, problem.max_samples), 3.2 * math.sqrt(problem.variance(0)) / _POINTS_FOR_THREE)
+    depth = min(_DEPTH, problem.max_samples)
+    spacing = 3.2 * math.sqrt(problem.variance(0)) / _POINTS_FOR_THREE
     gaps = np.arange(-_POINTS_FOR_THREE, _POINTS_FOR_THREE + 1) * spacing
     kernels = [_kernel(problem.shift(samples) / spacing) for samples in range(depth)]
     values = np.zeros((*[depth + 1] * 3, len(gaps), len(gaps)), np.float32)

@@ -26,6 +26,7 @@ _GIVES_WAY = 1.5  # chance of taking over the baiting, for each unit of clumsine
 # Each try at a role in a condition leaves this share of the clumsiness that practice can remove.
 _LEFT_AFTER_A_TRY, _NEVER_REMOVED = 0.8, 0.3
 _TRIALS_AS_A_NOVICE = 8.0
+PAST_PRACTICE = 100  # the experience of someone who is no longer a novice
 
 MOVEMENT_FIELDS = (
     ("skill", "f8"),

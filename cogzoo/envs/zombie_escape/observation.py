@@ -104,14 +104,16 @@ def imagine(view: Array, trial: Record) -> int:
     """Set `trial` to what one seat's observation shows, and return that seat."""
     seat = int(view[Feature.TOP.value] < 0)
     other, side = 1 - seat, 1 - 2 * seat
-    to_lane, to_other_lane = (view[Feature.ZOMBIE_DY.value] * UNIT, view[Feature.PARTNER_ZOMBIE_DY.value] * UNIT)
+    to_lane = view[Feature.ZOMBIE_DY.value] * UNIT
+    to_other_lane = view[Feature.PARTNER_ZOMBIE_DY.value] * UNIT
     target = seat if view[Feature.CHASED.value] > 0 else other
     rules.place(trial, 0.0, (to_lane + to_other_lane) / 2, side * view[Feature.SPEED.value], 0.0, target)
     trial.x[seat] = CURE_X - view[Feature.TO_CURE.value] * 4 * UNIT
     trial.zombie_x = trial.x[seat] + view[Feature.ZOMBIE_DX.value] * UNIT
     trial.x[other] = trial.zombie_x - view[Feature.PARTNER_ZOMBIE_DX.value] * UNIT
     trial.zombie_y = rules.MIDDLE_Y + side * (to_lane - to_other_lane) / 2
-    trial.alive[seat], trial.alive[other] = (view[Feature.ALIVE.value] > 0, view[Feature.PARTNER_ALIVE.value] > 0)
+    trial.alive[seat] = view[Feature.ALIVE.value] > 0
+    trial.alive[other] = view[Feature.PARTNER_ALIVE.value] > 0
     if not (trial.alive[0] and trial.alive[1]):
         trial.first_caught = int(trial.alive[0])
     trial.move[other] = round(view[Feature.PARTNER_MOVE.value])

@@ -107,5 +107,6 @@ def _split(both: Array, seating: Array, own: Array) -> Array:
     for row in range(len(seating)):
         mine = seating[row].seat * width
         for column in range(width):
-            own[row, column], partners[row, column] = (both[row, mine + column], both[row, width - mine + column])
+            own[row, column] = both[row, mine + column]
+            partners[row, column] = both[row, width - mine + column]
     return partners
