@@ -26,12 +26,16 @@ def draw_matrix(axes: Any, shares: Any, names: Sequence[str]) -> Any:
     return axes
 
 
-def tidy(figure: Figure) -> Figure:
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure
+def draw_bars(axes: Any, names: Sequence[str], values: Any, low: Any, high: Any, colours: Any = BLUE) -> Any:
+    """Horizontal bars from the top down, each with its interval."""
+    axes.barh(names, values, color=colours, alpha=0.8)
+    axes.hlines(range(len(names)), np.array(low, float), np.array(high, float), "black")
+    axes.yaxis.set_inverted(True)
+    return axes
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
     with replacing(path) as temporary:
-        tidy(figure).savefig(temporary)
+        figure.savefig(temporary)

@@ -1,6 +1,7 @@
 """Environment ids, and the games behind them."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import gymnasium
@@ -30,7 +31,16 @@ def env_ids() -> list[str]:
 
 
 def full_id(name: str) -> str:
-    """The registered id that `name` means; namespace, version and letter case are optional."""
+    """The registered id that `name` means; namespace, version and letter case are optional.
+
+    As in Gymnasium, "module:id" first imports the module that registers it.
+    """
+    module, _, name = name.rpartition(":")
+    if module:
+        try:
+            import_module(module)
+        except ModuleNotFoundError as error:
+            raise ValueError(f"Cannot load the environment {module}:{name}: {error}.") from None
     for env_id in env_ids():
         short = env_id.rpartition("/")[2]
         spellings = (env_id, env_id.rpartition("-v")[0], short, short.rpartition("-v")[0])

@@ -77,7 +77,10 @@ def cross_play_sections(
                     "failures_a_condition": episodes[:, 0].mean(),
                 }
             )
-    text = "Trials lost by five held-out kinds of simulated person. The unseen conditions are generated ones that no training used."
+    text = (
+        "Trials lost by five held-out kinds of simulated person. "
+        "The unseen conditions are generated ones that no training used."
+    )
     return [Section("With simulated strangers", text, rows), _matrix(list(players), results)]
 
 

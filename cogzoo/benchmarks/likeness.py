@@ -19,7 +19,7 @@ from cogzoo.envs.categorization import encode
 from cogzoo.fitting import Dataset
 from cogzoo.fitting.observers import best_lapse
 from cogzoo.fitting.runs import SOURCE_MODELS, fold_masks
-from cogzoo.plotting import BLUE, new_figure
+from cogzoo.plotting import draw_bars, new_figure
 from cogzoo.randomness import derive_seeds
 
 FOLDS = 5
@@ -81,10 +81,10 @@ def likeness_section(
         )
     table = pd.DataFrame(rows).sort_values("above_chance", ascending=False)
     figure = new_figure(7, 0.9 + 0.27 * len(rows))
-    axes = figure.subplots()
-    axes.barh(table["agent"], table["above_chance"], color=BLUE, alpha=0.8)
-    axes.hlines(range(len(rows)), table["ci_low"], table["ci_high"], "black")
+    axes = draw_bars(figure.subplots(), table["agent"], table["above_chance"], table["ci_low"], table["ci_high"])
     axes.set(xlabel="Held-out log-likelihood above chance (nats a trial)", title=data.task)
-    axes.invert_yaxis()
-    text = f"{FOLDS}-fold cross-validation on {len(people)} participants. Models are refitted in each fold; other agents get only a lapse rate."
+    text = (
+        f"{FOLDS}-fold cross-validation on {len(people)} participants. "
+        "Models are refitted in each fold; other agents get only a lapse rate."
+    )
     return Section(f"Likeness to people: {data.task}", text, table.to_dict("records"), figure, f"likeness-{data.task}")

@@ -17,7 +17,7 @@ from cogzoo.envs import make_batch
 from cogzoo.envs.categorization import stimuli
 from cogzoo.fitting import load
 from cogzoo.fitting.response_tables import task_of
-from cogzoo.plotting import BLUE, GREEN, GREY, PURPLE, RED, new_figure
+from cogzoo.plotting import BLUE, GREEN, GREY, PURPLE, RED, draw_bars, new_figure
 from cogzoo.rows import Row
 from cogzoo.workers import Workers
 
@@ -153,14 +153,7 @@ def _section(name: str, runs: dict[tuple[str, str], list[Array]], seed: int) -> 
         )
     rows.sort(key=lambda row: -row["score"])
     figure = new_figure(7, 0.9 + 0.27 * len(rows))
-    axes = figure.subplots()
-    axes.barh(
-        [row["agent"] for row in rows],
-        [row["normalised"] for row in rows],
-        color=[_COLOURS[row["kind"]] for row in rows],
-        alpha=0.8,
-    )
-    axes.hlines(range(len(rows)), *np.array([[row["ci_low"], row["ci_high"]] for row in rows], float).T, colors="black")
+    columns = ([row[column] for row in rows] for column in ("agent", "normalised", "ci_low", "ci_high"))
+    axes = draw_bars(figure.subplots(), *columns, colours=[_COLOURS[row["kind"]] for row in rows])  # type: ignore[misc]
     axes.set(xlabel="Normalised score (0 is random, 1 is optimal or best known)", title=name)
-    axes.invert_yaxis()
     return Section(name, f"The score is the {_MEASURES[TRACKS[name].measure]}.", rows, figure, name)

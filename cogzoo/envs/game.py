@@ -78,8 +78,8 @@ class Game(ABC):
         Returns how many trials ended.
         """
 
-    @abstractmethod
-    def draw(self, row: int) -> "pygame.Surface": ...
+    def draw(self, row: int) -> "pygame.Surface":
+        raise ValueError(f"{type(self).__name__} has no picture. Give it a draw method.")
 
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
         """`reset` with no options, and `step`, for a caller that always passes the same arrays."""

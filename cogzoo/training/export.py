@@ -2,13 +2,18 @@
 
 from typing import Any
 
-from stable_baselines3 import DQN
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import nn
 
 from cogzoo.agents.policy import Network
 from cogzoo.training.vec_env import SeatVecEnv
+
+
+def actor_layers(policy: Any) -> list[nn.Linear]:
+    """The layers from an observation to the actions' scores."""
+    modules = policy.q_net.q_net if hasattr(policy, "q_net") else [*policy.mlp_extractor.policy_net, policy.action_net]
+    return [module for module in modules if isinstance(module, nn.Linear)]
 
 
 def export_policy(model: BaseAlgorithm, **about: Any) -> Network:
@@ -22,11 +27,9 @@ def export_policy(model: BaseAlgorithm, **about: Any) -> Network:
     policy: Any = model.policy
     if policy.features_extractor_class is not FlattenExtractor or policy.activation_fn not in (nn.Tanh, nn.ReLU):
         raise ValueError("Only an MlpPolicy with Tanh or ReLU activations can be exported.")
-    modules = policy.q_net.q_net if isinstance(model, DQN) else [*policy.mlp_extractor.policy_net, policy.action_net]
     layers = [
         (module.weight.detach().cpu().numpy().T.astype(float), module.bias.detach().cpu().numpy().astype(float))
-        for module in modules
-        if isinstance(module, nn.Linear)
+        for module in actor_layers(policy)
     ]
     task = env.unwrapped.task
     about |= {"algo": type(model).__name__, "steps": model.num_timesteps}

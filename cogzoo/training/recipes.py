@@ -1,12 +1,14 @@
 """Tuned settings for each task and algorithm."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.utils import LinearSchedule
 from torch import nn
 
 from cogzoo import checks
+from cogzoo.agents.policy import SHIPPED
 from cogzoo.agents.strangers import TRAINING_PARTNERS, training_conditions
 from cogzoo.envs import Task
 from cogzoo.envs.zombie_escape import Feature, ZombieEscape
@@ -20,6 +22,8 @@ class Recipe:
     env_args: dict[str, Any] = field(default_factory=dict)  # the user's own override these
     shaping: dict[str, Any] = field(default_factory=dict)  # the same, but never used in validation
     ignored: tuple[int, ...] = ()  # columns of the observation that the policy must not use
+    start: Path | None = None  # a policy to start from
+    cost_of_a_loss: float = 0.0  # taken off the reward in training
     validation_episodes: int = 2000
     validate_every: int = 100_000
 
@@ -65,12 +69,24 @@ _ZOMBIE_ESCAPE: dict[str, Any] = {
 _ZOMBIE_PPO = {"ent_coef": 0.003, "gae_lambda": 0.9, "batch_size": 1024, "policy_kwargs": _network(128, 64)}
 _ZOMBIE_A2C = {"ent_coef": 0.03, "gae_lambda": 0.9, "normalize_advantage": True, "n_steps": 16}
 _SAMPLING = {"gae_lambda": 0.8, "ent_coef": 0.003}
+_SAMPLING_A2C: dict[str, Any] = {
+    "gae_lambda": 0.5,
+    "ent_coef": 0.05,
+    "normalize_advantage": True,
+    "n_steps": 4,
+    "learning_rate": _falling(5e-3),
+}
 # A failed trial uses up nothing that the return shows until the tenth, so these look little ahead.
 _ROLES = {"gamma": 0.5, "batch_size": 512, "ent_coef": 0.01}
 _ROLES_A2C = {"gamma": 0.5, "normalize_advantage": True, "ent_coef": 0.01}
 _ROLES_DQN = {"gamma": 0.5, "learning_starts": 5000, "target_update_interval": 2000}
 _ONE_STEP_PPO = {"ent_coef": 0.01}
-_ONE_STEP_A2C = {"ent_coef": 0.01, "normalize_advantage": True}
+_ONE_STEP_A2C: dict[str, Any] = {
+    "ent_coef": 0.1,
+    "normalize_advantage": True,
+    "n_steps": 2,
+    "learning_rate": _falling(3e-3),
+}
 
 _TUNED = {
     ("ZombieEscape", "ppo"): _tuned("ppo", 12_000_000, 512, _ZOMBIE_PPO, **_ZOMBIE_ESCAPE),
@@ -88,7 +104,7 @@ _TUNED = {
         ("AIASSampling", algo): _tuned(algo, steps, 512, tuning, validation_episodes=16_000, validate_every=10**6)
         for algo, steps, tuning in [
             ("ppo", 6_000_000, _SAMPLING),
-            ("a2c", 3_000_000, _SAMPLING),
+            ("a2c", 3_000_000, _SAMPLING_A2C),
             ("dqn", 2_000_000, {}),
         ]
     },
@@ -106,11 +122,22 @@ _TUNED = {
 
 def _with_strangers() -> Recipe:
     """The recipe of `ppo-partner`, for ZombieEscapeSolo."""
-    settings = {"partner": list(TRAINING_PARTNERS), "episode": "condition", "frame_skip": 3}
-    shaping = {"reward": "margin", "condition": [*["all"] * 6, *[4, 5, 6] * 4, *training_conditions()]}
-    tuning = _ZOMBIE_PPO | {"gamma": 0.995, "gae_lambda": 0.93, "batch_size": 2048}
-    rest = {"ignored": (Feature.TOP,), "validation_episodes": 540, "validate_every": 2_000_000}
-    return _tuned("ppo", 30_000_000, 512, tuning, env_args=settings, shaping=shaping, **rest)
+    hard = list(range(1, 10))  # nearly all of a pair's losses come in these conditions
+    tuning = {"gamma": 0.998, "gae_lambda": 0.95, "ent_coef": 0.01, "batch_size": 2048}
+    return _tuned(
+        "ppo",
+        40_000_000,
+        512,
+        _ZOMBIE_PPO | tuning,
+        env_args={"partner": list(TRAINING_PARTNERS), "episode": "condition", "frame_skip": 2},
+        shaping={"reward": "margin", "condition": [*["all"] * 6, *[4, 5, 6] * 4, *hard * 12, *training_conditions()]},
+        ignored=(Feature.TOP,),
+        # From scratch it settles for baiting as the faster player, which only just fails.
+        start=SHIPPED / "baselines/zombie-escape-ppo-0.npz",
+        cost_of_a_loss=0.5,
+        validation_episodes=540,
+        validate_every=2_000_000,
+    )
 
 
 def recipe_for(task: Task, algo: str) -> Recipe:

@@ -15,9 +15,11 @@ from stable_baselines3.common.logger import configure
 
 from cogzoo import checks
 from cogzoo.agents import run
+from cogzoo.agents.policy import load_network
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import SOLO_ID, full_id
+from cogzoo.training.adjustments import CostlyLosses, ignore_inputs, start_from
 from cogzoo.training.export import export_policy
 from cogzoo.training.recipes import Recipe, recipe_for
 from cogzoo.training.run_folder import RunFolder
@@ -62,9 +64,12 @@ def train(
     interrupted = False
     with _reproducible_torch():
         arguments = deepcopy(recipe.algo_args)
-        model = ALGORITHMS[algo]("MlpPolicy", env, seed=training_seed % 2**32, device="cpu", **arguments)
+        shaped = CostlyLosses(env, recipe.cost_of_a_loss) if recipe.cost_of_a_loss else env
+        model = ALGORITHMS[algo]("MlpPolicy", shaped, seed=training_seed % 2**32, device="cpu", **arguments)
         env.seed(training_seed)
-        _ignore(model.policy, recipe.ignored, len(env.task.observation_space.low))
+        if recipe.start:
+            start_from(model.policy, load_network(recipe.start))
+        ignore_inputs(model.policy, recipe.ignored, len(env.task.observation_space.low))
         model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
         try:
             model.learn(recipe.steps, keeper, log_interval=None)
@@ -74,16 +79,6 @@ def train(
         model.logger.close()
     folder.finish(model, f"{algo.upper()} on {env_id}")
     return Trained(folder.policy, keeper.best, model.num_timesteps, interrupted)
-
-
-def _ignore(policy: torch.nn.Module, columns: tuple[int, ...], n_inputs: int) -> None:
-    """Hold the weights on these inputs at zero."""
-    kept = torch.ones(n_inputs)
-    kept[list(columns)] = 0
-    for layer in policy.modules():
-        if columns and isinstance(layer, torch.nn.Linear) and layer.in_features == n_inputs:
-            layer.weight.data *= kept
-            layer.weight.register_hook(lambda gradient: gradient * kept)
 
 
 @contextmanager

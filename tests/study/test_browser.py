@@ -74,7 +74,8 @@ def test_two_people_go_from_consent_to_their_code_with_a_reload(write_study, new
         reach(bob, "trial")
         bob.wait_for_timeout(1700)
         bob.evaluate(
-            "Object.defineProperty(document, 'hidden', {value: true}); document.dispatchEvent(new Event('visibilitychange'))"
+            "Object.defineProperty(document, 'hidden', {value: true});"
+            "document.dispatchEvent(new Event('visibilitychange'))"
         )
         for page in pages:
             reach(page, "done")

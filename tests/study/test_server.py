@@ -145,7 +145,8 @@ def test_an_agent_steps_in_and_a_slow_or_failing_one_holds_up_nobody(write_study
     monkeypatch.syspath_prepend(Path.cwd())
     Path("mine.py").write_text(
         "import numpy as np\nfrom cogzoo.agents import Agent\n"
-        f"class Poor(Agent):\n    def act(self, seen):\n        if seen[0, 11] > 0.005: {delay}\n        return np.array([2])\n"
+        f"class Poor(Agent):\n    def act(self, seen):\n"
+        f"        if seen[0, 11] > 0.005: {delay}\n        return np.array([2])\n"
     )
     with own_server(write_study(wait_seconds=0.1, when_wait_runs_out="agent", agent="mine:Poor"), DATABASE) as (
         server,

@@ -61,7 +61,8 @@ def categorization_report(data: Dataset, fit: Callable[[str, Dataset], Fits], se
                 "Difference and Max on data simulated from AIAS", rivals, seed, "difference", "simulated"
             )
         )
-    about = f"{len(people)} participants, {len(table):,} trials, from {data.name}. The task is that of {_SOURCES[data.task]}."
+    about = f"{len(people)} participants, {len(table):,} trials, from {data.name}. "
+    about += f"The task is that of {_SOURCES[data.task]}."
     return Report("Colour clouds (figure 2.3)" if clouds else "Oriented Gabors (figure 2.4)", about, sections)
 
 

@@ -1,0 +1,48 @@
+"""What a recipe can ask for that Stable-Baselines3 has no argument for."""
+
+from typing import Any
+
+import torch
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from cogzoo.agents.policy import Network
+from cogzoo.compiled import Array
+from cogzoo.training.export import actor_layers
+
+_SOFTENING = 0.3  # a trained policy is nearly deterministic, and would explore nothing
+
+
+def ignore_inputs(policy: torch.nn.Module, columns: tuple[int, ...], n_inputs: int) -> None:
+    """Hold the weights on these inputs at zero."""
+    kept = torch.ones(n_inputs)
+    kept[list(columns)] = 0
+    for layer in policy.modules():
+        if columns and isinstance(layer, torch.nn.Linear) and layer.in_features == n_inputs:
+            layer.weight.data *= kept
+            layer.weight.register_hook(lambda gradient: gradient * kept)
+
+
+def start_from(policy: torch.nn.Module, network: Network) -> None:
+    """Copy a policy of the same widths. Inputs that it did not have start with no weight."""
+    layers = actor_layers(policy)
+    for layer, (weights, biases) in zip(layers, network.layers, strict=True):
+        scale = _SOFTENING if layer is layers[-1] else 1
+        layer.weight.data.zero_()
+        layer.weight.data[:, : len(weights)] = torch.tensor(weights.T * scale)
+        layer.bias.data[:] = torch.tensor(biases * scale)
+
+
+class CostlyLosses(VecEnvWrapper):
+    """Takes `cost` off the reward of each lost trial."""
+
+    def __init__(self, env: VecEnv, cost: float) -> None:
+        super().__init__(env)
+        self.cost = cost
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        rewards[[row for row, info in enumerate(infos) if info.get("success") is False]] -= self.cost
+        return observations, rewards, dones, infos
