@@ -3,10 +3,12 @@
 import json
 import zipfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from cogzoo.agents.base import Agent
 from cogzoo.compiled import Array
@@ -15,7 +17,9 @@ from cogzoo.files import check_format, replacing
 
 SHIPPED = Path(__file__).with_name("shipped")
 FORMAT, VERSION = "cogzoo-policy", 1
-_ACTIVATIONS: dict[str, Any] = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
+_ACTIVATIONS: dict[str, Any] = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0, out=values)}
+_FEW_ROWS, _BLOCK = 32, 256
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,18 @@ class Network:
 
     def scores(self, observations: Array) -> Array:
         # In double precision, so that the choice does not depend on how BLAS splits the batch.
-        values = observations.astype(np.float64)
-        for weights, biases in self.layers[:-1]:
-            values = _ACTIVATIONS[self.activation](values @ weights + biases)
-        return values @ self.layers[-1][0] + self.layers[-1][1]
+        if len(observations) < _FEW_ROWS:
+            return self._forward(observations)
+        # Blocks stay in the cache, and at this size BLAS's threads cost far more than they save.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            blocks = range(0, len(observations), _BLOCK)
+            return np.concatenate([self._forward(observations[at : at + _BLOCK]) for at in blocks])
+
+    def _forward(self, values: Array) -> Array:
+        for index, (weights, biases) in enumerate(self.layers):
+            values = (_ACTIVATIONS[self.activation](values) if index else values) @ weights
+            values += biases
+        return values
 
     def save(self, path: str | Path) -> None:
         header = {"format": FORMAT, "version": VERSION, "task": self.task, "activation": self.activation}

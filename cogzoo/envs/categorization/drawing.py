@@ -2,27 +2,21 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pygame
 
 from cogzoo.compiled import Record
-from cogzoo.envs.canvas import BLACK, BLUE, GREEN, RED, WHITE, blank, write
+from cogzoo.envs.canvas import BLACK, BLUE, GREEN, RED, WHITE, blank, stamp, write
 from cogzoo.envs.categorization import pictures
 from cogzoo.envs.categorization.tasks import decode
 
 WIDTH, HEIGHT = 800, 600
-_DOT = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if x * x + y * y < 7])
 
 
 def draw_clouds(game: Record, cell: Record) -> pygame.Surface:
     surface = blank(WIDTH, HEIGHT)
     dots = pictures.cloud_dots(game, cell)
-    pixels = (dots[:, None, :2] * (1, -1) + (WIDTH // 2, HEIGHT // 2) + _DOT).reshape(-1, 2)
-    colours = np.array([surface.map_rgb(pygame.Color(colour)) for colour in (RED, GREEN, BLUE)])[dots[:, 2]].repeat(
-        len(_DOT)
-    )
-    inside = ((pixels >= 0) & (pixels < (WIDTH, HEIGHT))).all(1)
-    pygame.surfarray.pixels2d(surface)[tuple(pixels[inside].T)] = colours[inside]
+    places = dots[:, :2] * (1, -1) + (WIDTH // 2, HEIGHT // 2)
+    stamp(surface, places, dots[:, 2], (RED, GREEN, BLUE), radius=2)
     target = (WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"])
     pygame.draw.aacircle(surface, WHITE, target, 9)
     pygame.draw.aacircle(surface, BLACK, target, 7)

@@ -4,14 +4,14 @@ import numpy as np
 import pygame
 
 from cogzoo.compiled import Array, Record
-from cogzoo.envs.canvas import BLACK, BLUE, GREEN, GREY, PALE, RED, blank, write
+from cogzoo.envs.canvas import BLACK, BLUE, GREEN, GREY, PALE, RED, blank, stamp, write
 from cogzoo.models.aias import sample_value
 from cogzoo.models.confidence import comparative_confidence
 
 WIDTH, HEIGHT = 960, 540
 _TOP, _BOTTOM, _LEFT = 80, 450, 60
 _CORNERS = np.array([(640, 420), (920, 420), (780, 420 - 140 * 3**0.5)])
-_DRAWS = np.random.default_rng(0).standard_normal((1500, 3))
+_DRAWS = np.random.default_rng(0).standard_normal((3, 1500))
 
 
 def colours(count: int) -> list[pygame.Color]:
@@ -63,12 +63,11 @@ def draw(game: Record) -> pygame.Surface:
 
 def _ternary(surface: pygame.Surface, means: Array, sds: Array) -> None:
     """Draws from the belief about the posterior, coloured by the category that each favours."""
-    draws = means + sds * _DRAWS
-    shares = np.exp(draws - draws.max(1, keepdims=True))
+    draws = means[:, None] + sds[:, None] * _DRAWS
+    shares = np.exp(draws - draws.max(0))
     tints = [colour.lerp("white", 0.3) for colour in colours(3)]
-    points = shares / shares.sum(1, keepdims=True) @ _CORNERS
-    for (x, y), best in zip(points.tolist(), draws.argmax(1).tolist(), strict=True):
-        surface.fill(tints[best], (x - 1, y - 1, 2, 2))
+    points = (shares / shares.sum(0)).T @ _CORNERS
+    stamp(surface, points, draws.argmax(0), tints, radius=1)
     centre = _CORNERS.mean(0)
     pygame.draw.aalines(surface, BLACK, True, _CORNERS.tolist())
     for i, corner in enumerate(_CORNERS):
