@@ -150,7 +150,7 @@ def replay(
     rows: list[dict[str, Any]] = []
     for each in chosen:
         margin = [info for _, _, info in replays.replay(each)][-1].get("margin")
-        recorded = float(each["margin"])
+        recorded = each["margin"]
         rows.append(
             {name: each[name] for name in ("dyad", "condition", "trial")}
             | {"recorded_margin": recorded, "margin": margin}

@@ -12,8 +12,8 @@ import pandas as pd
 from cogzoo import checks
 from cogzoo.envs.categorization import stimuli
 from cogzoo.fitting import published, zombie_trials
-from cogzoo.fitting.tables import Table, read_table
 from cogzoo.models.urn import MAX_OTHERS, MAX_SAMPLE_SIZE
+from cogzoo.tables import Table, read_table
 
 _MATLAB_FIELDS = {"config": "configuration", "target_x": "x", "target_y": "y", "estD": "response", "estC": "confidence"}
 _KNOWN = {

@@ -7,8 +7,8 @@ import pandas as pd
 
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED
-from cogzoo.fitting.tables import Table, read_table
 from cogzoo.models.roles import MAX_MARGIN
+from cogzoo.tables import Table, read_table
 
 COLUMNS = ("dyad", "condition", "trial", "baiter", "success", "margin")
 

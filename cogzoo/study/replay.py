@@ -1,37 +1,50 @@
 """Running a recorded Zombie Escape trial again."""
 
-import csv
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cogzoo import checks
 from cogzoo.envs import SingleEnv
 from cogzoo.envs.zombie_escape.game import TeamGame
+from cogzoo.models.roles import MAX_MARGIN
 from cogzoo.rows import Row
-from cogzoo.study.match import actions_of
+from cogzoo.study.match import LETTERS, actions_of
 from cogzoo.study.store import read_study
+from cogzoo.tables import Table, read_table
+
+_COLUMNS = ("dyad", "condition", "trial", "margin", "first_target", "actions_0", "actions_1")
 
 
 def recorded_trials(source: Path) -> list[Row]:
     """The finished trials in a study's database, or in a table that `play` or `export` wrote."""
     source = source / "trials.csv" if source.is_dir() else source
-    if source.suffix.lower() == ".csv":
-        with source.open(encoding="utf-8-sig", newline="") as file:
-            trials = list(csv.DictReader(file))
-    else:
-        trials = [each["data"] for each in read_study(source).trials if each["finished"]]
-    if (
-        not trials
-        or not {"dyad", "condition", "trial", "margin", "first_target", "actions_0", "actions_1"} <= trials[0].keys()
-    ):
-        raise ValueError(
-            f"{source} holds no Zombie Escape trial with its moves, as `play`, `serve` and `export` record them."
-        )
+    if source.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        return _from_table(read_table(source, _COLUMNS))
+    stored = read_study(source)
+    trials = [each["data"] for each in stored.trials if each["finished"]]
+    if stored.about["task"] != "zombie-escape" or not trials:
+        raise ValueError(f"{source} holds no finished Zombie Escape trial.")
     return trials
+
+
+def _from_table(table: Table) -> list[Row]:
+    table.need(*_COLUMNS)
+    columns = {
+        "dyad": table.names("dyad"),
+        "condition": table.names("condition"),
+        "trial": table.numbers("trial", 0, 100, whole=True),
+        "margin": table.numbers("margin", -MAX_MARGIN, MAX_MARGIN),
+        "first_target": table.numbers("first_target", 0, 1, whole=True),
+    }
+    for name in ("actions_0", "actions_1"):
+        columns[name] = letters = table.text(name).str.upper()
+        table.refuse(~letters.str.fullmatch(f"[{LETTERS}]+"), name, "is not a row of the letters L, S and R")
+    table.refuse(letters.str.len() != table.text("actions_0").str.len(), name, "differs in length from actions_0")
+    return pd.DataFrame(columns).to_dict("records")
 
 
 def select(trials: list[Row], **wanted: Any) -> list[Row]:
@@ -44,11 +57,9 @@ def select(trials: list[Row], **wanted: Any) -> list[Row]:
 
 def replay(trial: Row) -> Iterator[tuple[SingleEnv, np.ndarray, dict[str, Any]]]:
     """The environment, its observation and its `info`, at the start and after each tick."""
-    if not all(re.fullmatch("[LSR]+", str(trial[f"actions_{seat}"])) for seat in range(2)):
-        raise ValueError(f"The moves of dyad {trial['dyad']}'s trial {trial['trial']} are not letters L, S and R.")
     env = SingleEnv(TeamGame, condition=trial["condition"])
     observation, info = env.reset()
-    env.game.rows["target"] = int(trial["first_target"]) > 0
+    env.game.rows["target"] = trial["first_target"]
     env.game.reset(np.zeros(1, bool), observation[None], None)  # choosing no row only observes
     yield env, observation, info
     for actions in actions_of(trial):

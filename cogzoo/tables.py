@@ -19,6 +19,7 @@ from cogzoo.extras import require
 MAX_BYTES = 2**29
 MAX_COLUMNS = 2000
 _LINES_ABOVE_HEADER = 50
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets write; among more, a table of digits is misjudged
 _EMPTY = ["", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-"]
 _TRUTH = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
 _COULD_GROUP_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
@@ -162,7 +163,7 @@ def _below_header(path: Path, rows: Iterable[tuple[int, list[str]]]) -> Table:
 
 
 def _under_each_separator(path: Path) -> list[Any]:
-    text = str(from_path(path).best() or "")
+    text = str(from_path(path, cp_isolation=_ENCODINGS, threshold=1).best() or "")
 
     def reading(separator: str) -> Any:
         def read() -> Iterable[tuple[int, list[str]]]:
