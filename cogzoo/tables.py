@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_path
+from bs4 import UnicodeDammit
 
 from cogzoo.compiled import Array
 from cogzoo.extras import require
@@ -19,7 +19,6 @@ from cogzoo.extras import require
 MAX_BYTES = 2**29
 MAX_COLUMNS = 2000
 _LINES_ABOVE_HEADER = 50
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets write; among more, a table of digits is misjudged
 _EMPTY = ["", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-"]
 _TRUTH = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
 _COULD_GROUP_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
@@ -163,7 +162,7 @@ def _below_header(path: Path, rows: Iterable[tuple[int, list[str]]]) -> Table:
 
 
 def _under_each_separator(path: Path) -> list[Any]:
-    text = str(from_path(path, cp_isolation=_ENCODINGS, threshold=1).best() or "")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
     def reading(separator: str) -> Any:
         def read() -> Iterable[tuple[int, list[str]]]:

@@ -14,15 +14,29 @@ class Workers:
 
     def run(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
         """Each call's index and its result or exception, as they finish."""
-        if not calls:
-            return
-        if self.scheduler:
-            yield from self._on_cluster(calls)
-            return
-        from joblib import Parallel, cpu_count, delayed
+        if calls:
+            yield from (self._on_cluster if self.scheduler else self._here)(calls)
 
-        parallel = Parallel(min(self.jobs or cpu_count(), len(calls)), return_as="generator_unordered", batch_size=1)
-        yield from parallel(delayed(_attempt)(index, call) for index, call in enumerate(calls))
+    def _here(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
+        from joblib import Parallel, cpu_count, delayed
+        from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+        jobs, waiting, suspects = min(self.jobs or cpu_count(), len(calls)), dict(enumerate(calls)), 0
+        while waiting:
+            # A job that kills its process takes the others down too, so those that were running then go one by one.
+            batch = list(waiting)[: 1 if suspects else None]
+            suspects = max(suspects - 1, 0)
+            try:
+                parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+                for index, result in parallel(delayed(_attempt)(index, calls[index]) for index in batch):
+                    del waiting[index]
+                    yield index, result
+            except TerminatedWorkerError:
+                if len(batch) > 1:
+                    suspects = jobs
+                else:
+                    del waiting[batch[0]]
+                    yield batch[0], OSError("its process died, perhaps for lack of memory")
 
     def _on_cluster(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
         require("cluster", "distributed")

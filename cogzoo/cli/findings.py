@@ -116,6 +116,6 @@ def roles(
         trials = read_trials(table or simulate(dyads=dyads, seed=seed, advance=update).trials)
     name, fits = str(table or f"simulated-dyads-seed{seed}"), []
     if fit and len(formal(trials)):
-        data = replace(load(formal(trials)), name=name)
+        data = replace(load(trials), name=name)
         fits = [fit_saved(model, data, Settings(seed=seed), Workers(jobs, scheduler)) for model in ("ble", "wsls")]
     present(roles_report(trials, str(table) if table else None, fits, seed), out, json)

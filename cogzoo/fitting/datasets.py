@@ -21,6 +21,7 @@ _KNOWN = {
     *_MATLAB_FIELDS.values(),
     *("participant", "subj_idx", "stimulus", "choice", "difficulty", "orientation", "task", "own_red"),
 }
+_ONLY_TASK_B = "data_Adler_2018_Expt3"
 _SUFFIXES = (".mat", ".csv", ".tsv", ".xlsx")
 
 
@@ -70,9 +71,15 @@ def load(source: Any) -> Dataset:
     ]
     if len(tasks := {part.task for part in parts}) > 1:
         raise ValueError(f"{source} mixes tasks ({', '.join(sorted(tasks))}). Give one file, or a folder of one task.")
+    homes: dict[str, Path] = {}
+    for path, part in zip(paths, parts, strict=True):
+        for who in part.trials["participant"].unique():
+            if homes.setdefault(who, path) != path:
+                raise ValueError(
+                    f"Both {homes[who]} and {path} have a participant or dyad named {who}. "
+                    "If they are the same, join the files. If not, rename one."
+                )
     trials = pd.concat([part.trials for part in parts], ignore_index=True)
-    if parts[0].task == "zombie-escape" and trials.duplicated(["dyad", "condition", "trial"]).any():
-        raise ValueError(f"Two files in {source} use the same name for a dyad. Give each dyad its own.")
     return Dataset(parts[0].task, name, trials, sum(part.missed for part in parts))
 
 
@@ -136,7 +143,7 @@ def _gabor(table: Table, category: Any) -> dict[str, Any]:
     orientation = table.numbers("orientation", -360, 360)
     if "task" in table:
         task = table.among("task", {"a": "A", "b": "B"}, "A, B")
-    elif "Expt3" in table.source or (category is not None and _is_all_task_b(orientation, category)):
+    elif Path(table.source).stem == _ONLY_TASK_B or (category is not None and _is_all_task_b(orientation, category)):
         task = np.full(len(table), "B")
     else:
         raise ValueError(

@@ -50,13 +50,11 @@ class ExactFit(ABC):
 
 
 class RoleFit(ExactFit):
-    """Formal conditions only, as in the source. With an `intended_baiter` column, that is the choice."""
+    """Formal conditions only, as in the source. Recovery adds `intended_baiter`, which is then the choice."""
 
     def __init__(self, model_class: Any, trials: pd.DataFrame, seed: int) -> None:
         super().__init__(model_class, seed)
         trials = formal(trials)
-        if trials.empty:
-            raise ValueError("there are no trials in the formal conditions 1 to 18")
         first = (trials["trial"] == 1).to_numpy()
         self.known, self.units = histories(trials["baiter"], trials["margin"], first), first.cumsum() - 1
         self.choices = trials.get("intended_baiter", trials["baiter"]).to_numpy(int)

@@ -25,6 +25,7 @@ from cogzoo.fitting.exact import RoleFit, UrnFit
 from cogzoo.fitting.ibs import IbsFit
 from cogzoo.fitting.observers import ObserverFit
 from cogzoo.fitting.space import Space, free_parameters
+from cogzoo.fitting.zombie_trials import formal
 from cogzoo.models import OBSERVERS, ROLE_MODELS, URN_FORMS, Model, Observer, UrnObserver
 from cogzoo.rows import Row
 from cogzoo.workers import Workers
@@ -127,11 +128,10 @@ def fit_one(
 
 
 def fold_masks(units: np.ndarray, folds: int, seed: int) -> list[np.ndarray]:
-    """The trials that each fold holds out: the same for every model."""
-    if (count := units.max() + 1) < folds:
-        raise ValueError(f"{count} trials or conditions are too few for {folds} folds")
+    """The trials that each fold holds out: the same for every model. A single unit cannot be split, and gets none."""
+    count = units.max() + 1
     assigned = np.random.default_rng(seed).permutation(count)[units] % folds
-    return [assigned == fold for fold in range(folds)]
+    return [assigned == fold for fold in range(min(folds, count))] if count > 1 else []
 
 
 def data_digest(trials: pd.DataFrame) -> str:
@@ -169,6 +169,12 @@ def fit(
     data, settings = load(data), settings or Settings()
     name, described = _describe(model, data.task, settings)
     people = dict(data.participants())
+    if data.task == "zombie-escape" and (early := [who for who in people if formal(people[who]).empty]):
+        if len(early) == len(people):
+            raise ValueError(f"{data.name} has no trials in the formal conditions 1 to 18, so there is nothing to fit.")
+        note(f"Left out {len(early)} dyad(s) who never got past practice: {', '.join(early)}")
+        people = {who: trials for who, trials in people.items() if who not in early}
+        advance(len(early))
     digests = {who: data_digest(trials) for who, trials in people.items()}
     fits, finished = Fits(name, data.task, data.name, described), {}
     if out and Path(out).exists():
@@ -220,9 +226,8 @@ def cross_validate(path: Path, folds: int, workers: Workers, note: Callable[[str
     try:
         model_class(fits.model.replace(":", " "), fits.task)  # a file must not decide what gets imported
         data = load(fits.data).only([each["participant"] for each in fits.participants])
-        if [data_digest(trials) for _, trials in data.participants()] != [
-            each["data_digest"] for each in fits.participants
-        ]:
+        saved = {each["participant"]: each["data_digest"] for each in fits.participants}
+        if {who: data_digest(trials) for who, trials in data.participants()} != saved:
             raise ValueError(f"{fits.data} has changed")
     except (OSError, ValueError) as error:
         note(f"No cross-validation for {path}: {error} To get it, run compare on the data, with --model.")

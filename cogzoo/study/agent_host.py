@@ -25,17 +25,7 @@ class _Seat:
 
     def advance(self, ticks: list[tuple[int, int]]) -> int:
         for actions in ticks:
-            if self.match.step(actions):
-                return STAY
-        return self.match.agent_action(self.seat)
-
-    def begin(self, ticks: list[tuple[int, int]], again: bool) -> int:
-        if again:
-            self.match.rewind()
-        else:
-            for actions in ticks:
-                self.match.step(actions)
-        self.match.keep_agents()
+            self.match.step(actions)
         return self.match.agent_action(self.seat)
 
 
@@ -89,12 +79,12 @@ class AgentPartner:
         self._call: Any = None
         self.action, self.late_ticks = STAY, 0
 
-    def _send(self, method: str, *arguments: Any) -> None:
+    def _send(self) -> None:
         ticks, self._unsent = self._unsent, []
-        self._call = self._thread.submit(lambda: getattr(self._seat.result(), method)(ticks, *arguments))
+        self._call = self._thread.submit(lambda: self._seat.result().advance(ticks))
 
-    async def begin(self, again: bool) -> None:
-        self._send("begin", again)
+    async def begin(self) -> None:
+        self._send()
         try:
             self.action = await asyncio.wait_for(asyncio.wrap_future(self._call), PATIENCE)
             self.late_ticks = 0
@@ -113,7 +103,7 @@ class AgentPartner:
     def tell(self, actions: tuple[int, int], trial_ended: bool) -> None:
         self._unsent.append(actions)
         if self._call.done() and not self._call.exception() and not trial_ended:
-            self._send("advance")
+            self._send()
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 TICK = 1 / rules.TICKS_PER_SECOND
 PING_EVERY = 8  # ticks
 LONGEST_SILENCE = 4.0  # seconds without an answer to a ping, after which the connection counts as dropped
+AGENT_TRIES = 3  # at one trial; a failure may be a passing one, or another dyad's agent ending their process
 
 
 class _Interrupted(Exception):
@@ -33,15 +34,22 @@ class _Left(Exception):
 class Dyad:
     def __init__(self, guide: "Guide", row: Row, people: list[Participant], stored: list[Row]) -> None:
         self.guide, self.row, self.people, self.settings = guide, row, people, guide.study.zombie_escape
-        played = [each["data"] for each in stored if each["finished"]]
-        conditions = json.loads(row["conditions"])
-        self.match, self.agent = Match(conditions, row["seed"]), None
-        self.match.catch_up(played)
+        self.played = [each["data"] for each in stored if each["finished"]]
+        self.agent: AgentPartner | None = None
+        self._set_up()
         self.interruptions = dict.fromkeys(people, 0)
         self.rested_before = self.match.order if stored and not stored[-1]["finished"] else 0
-        if row["agent"]:
-            seat = 1 - people[0].row["seat"]
-            self.agent = AgentPartner(guide.agent_host(), conditions, row["seed"], row["agent"], seat, played)
+
+    def _set_up(self) -> None:
+        """The game and its agent as they stood after the last finished trial."""
+        conditions, seed = json.loads(self.row["conditions"]), self.row["seed"]
+        self.match = Match(conditions, seed)
+        self.match.catch_up(self.played)
+        if self.agent:
+            self.agent.close()
+        if name := self.row["agent"]:
+            seat = 1 - self.people[0].row["seat"]
+            self.agent = AgentPartner(self.guide.agent_host(), conditions, seed, name, seat, list(self.played))
 
     async def run(self) -> None:
         outcomes = dict.fromkeys(self.people, "completed")
@@ -58,22 +66,26 @@ class Dyad:
         await self.guide.finish(outcomes, self.match.successes, self.match.order)
 
     async def _play(self) -> None:
-        match, again, announced = self.match, False, -1
-        while not match.finished and not 0 < self.settings.max_trials <= match.played:
+        announced, failures = -1, 0
+        while not (match := self.match).finished and not 0 < self.settings.max_trials <= match.played:
             every = self.settings.break_every
             if every and match.order % every == 0 and match.trial == 1 and match.order > self.rested_before:
                 await self._rest()
             await self._wait_for_everyone()
-            if again or announced != match.order:
+            if announced != match.order:
                 announced = match.order
                 await self._pause("announce", self.settings.announce_seconds)
                 await self._wait_for_everyone()
             try:
-                await self._trial(again)
-                again = False
+                await self._trial()
+                failures = 0
             except _Interrupted:
-                match.rewind()
-                again = True
+                announced = -1
+            except AgentFailed:
+                announced, failures = -1, failures + 1
+                if failures == AGENT_TRIES:
+                    raise
+                await asyncio.to_thread(self._set_up)
 
     def _scene(self, person: Participant) -> Row:
         game, match = self.match.game, self.match
@@ -139,7 +151,7 @@ class Dyad:
         if not all(answers):
             raise _Left([person for person, answered in zip(self.people, answers, strict=True) if not answered])
 
-    async def _trial(self, again: bool) -> None:
+    async def _trial(self) -> None:
         store, match, links = self.guide.store, self.match, [person.link for person in self.people]
         names = {f"player_{seat}": f"agent:{self.row['agent']}" for seat in range(2)}
         names |= {f"player_{person.row['seat']}": f"human:{person.id}" for person in self.people}
@@ -149,7 +161,7 @@ class Dyad:
         for person in self.people:
             person.pings, person.round_trips = {}, []
         if self.agent:
-            await self.agent.begin(again)
+            await self.agent.begin()
         await self._pause("trial", self.settings.countdown_seconds)
         record, due = None, time.monotonic()
         while not record and not (gone := self._gone(links)):
@@ -158,15 +170,20 @@ class Dyad:
             # After a stall the game goes on at its own pace: catching up would be faster than anyone could play.
             due = max(due + TICK, time.monotonic() + TICK / 4)
             await asyncio.sleep(due - time.monotonic())
+        # A connection that died silently near the end left its last key down, so such a trial is void too.
+        while record and any(person.pings for person in self.people) and not (gone := self._gone(links)):
+            await asyncio.sleep(TICK / 4)
         timing: dict[str, Any] = {"agent_late_ticks": self.agent.late_ticks if self.agent else None}
         for seat in range(2):
             trips = next((person.round_trips for person in self.people if person.row["seat"] == seat), [])
             timing |= {f"round_trips_ms_{seat}": " ".join(map(str, trips)), f"hidden_ticks_{seat}": hidden[seat]}
         data = json.dumps(heading | (record or match.record()) | timing)
-        await store.commit(change("trials", trial_id, finished=bool(record), data=data))
-        if not record:
+        await store.commit(change("trials", trial_id, finished=not gone, data=data))
+        if gone or not record:
+            await asyncio.to_thread(self._set_up)
             self._count_interruption(gone)
             raise _Interrupted
+        self.played.append(record)
         bonus = self.guide.money(self.guide.bonus("completed", match.successes, match.order))
         for person, scene in zip(self.people, scenes, strict=True):
             scene["wins" if record["success"] else "losses"][0] += 1

@@ -28,12 +28,15 @@ def export(database: Path, out: Path) -> list[Row]:
     )
     people = pd.DataFrame(stored.participants, columns=["id", *_IDS, *_ABOUT]).rename(columns={"id": "participant"})
     people = people.astype({"dyad": "Int64", "seat": "Int64"})
+    events = pd.DataFrame(stored.events, columns=["participant", "time", "event"])
     owner = "dyad" if stored.about["task"] == "zombie-escape" else "participant"
     tables = {
         "trials.csv": _by(owner, finished),
         "interrupted.csv": _by(owner, interrupted),
         "participants.csv": people[["participant", *_ABOUT]],
-        "events.csv": pd.DataFrame(stored.events, columns=["participant", "time", "event"]),
+        "events.csv": pd.DataFrame(stored.events, columns=["participant", "time", "event"]).astype(
+            {"participant": "Int64"}
+        ),
         "private/prolific.csv": people[["participant", *_IDS, "outcome"]],
     }
     if owner == "dyad" and finished:

@@ -27,6 +27,7 @@ from cogzoo.study.settings import OUTCOMES, Study
 from cogzoo.study.store import Statement, Store, change, insert
 
 MAX_EVENTS = 2000  # kept for one participant in one run of the server
+MAX_VISITS = 200_000
 
 
 class Refused(Exception):
@@ -39,9 +40,7 @@ class Guide:
         self._host: AgentHost | None = None
         design = {"task": study.task, "env": study.trials.env}
         codes = {outcome: secrets.token_hex(4).upper() for outcome in OUTCOMES}
-        self.store = Store(
-            database, design | {"codes": codes, "token": secrets.token_urlsafe(24), "settings": asdict(study)}
-        )
+        self.store = Store(database, design | {"codes": codes, "token": secrets.token_urlsafe(24)})
         self.about: Any = self.store.about
         if {key: self.about[key] for key in design} != design:
             self.store.close()
@@ -61,6 +60,16 @@ class Guide:
     def agent_host(self) -> AgentHost:
         self._host = self._host or AgentHost(self.study.zombie_escape.agent)
         return self._host
+
+    async def start(self) -> None:
+        """Note the settings in force, and take up every wait and dyad again, so that each ends with an outcome."""
+        settings = f"server started with {json.dumps(asdict(self.study))}"
+        await self.store.commit(insert("events", time=time.time(), event=settings))
+        for row in await self.store.rows(
+            "SELECT * FROM participants WHERE phase = 'waiting' OR (phase = 'playing' AND dyad IS NOT NULL)"
+        ):
+            if row["id"] not in self.people:
+                await self._resume(row)
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -96,7 +105,10 @@ class Guide:
             raise Refused("This Prolific id has already joined. Please go on in the browser where you began.")
         if known:
             return known[0]
-        if (await self.store.rows("SELECT count(*) AS n FROM participants"))[0]["n"] >= self.study.max_participants:
+        (counts,) = await self.store.rows(
+            "SELECT count(*) AS visits, count(waiting_since) AS admitted FROM participants"  # set on passing the check
+        )
+        if counts["admitted"] >= self.study.max_participants or counts["visits"] >= MAX_VISITS:
             raise Refused("This study is full.")
         values = dict(zip(("prolific_pid", "study_id", "session_id"), ids, strict=True))
         await self.store.commit(
@@ -200,8 +212,11 @@ class Guide:
                     self._pair([person, other], None)
                 elif person.link and overdue and settings.uses_agent:
                     self._pair([person], settings.agent)
-                elif overdue and (person.link or time.monotonic() - person.left_at > settings.reconnect_seconds):
+                elif overdue and person.link:
                     await self.finish({person: "no_partner"})
+                elif overdue and time.monotonic() - person.left_at > settings.reconnect_seconds:
+                    await self.store.commit(self._move(person, phase="done", outcome="dropped"))  # with no pay
+                    self._show_code(person)
                 else:
                     await asyncio.sleep(0.1)
         finally:
@@ -230,13 +245,10 @@ class Guide:
     def bonus(self, outcome: str, successes: int, conditions: int) -> float:
         """All that is paid on top of Prolific's own reward."""
         pay = self.study.pay
-        if outcome == "completed":
-            return round(min(pay.per_success * successes, pay.max_bonus), 2)
-        return (
-            0.0
-            if outcome in ("no_consent", "failed_check")
-            else round(pay.partial + pay.partial_per_condition * conditions, 2)
-        )
+        if outcome in ("no_consent", "failed_check"):
+            return 0.0
+        partial = 0 if outcome == "completed" else pay.partial + pay.partial_per_condition * conditions
+        return round(max(min(pay.per_success * successes, pay.max_bonus), partial), 2)
 
     def money(self, amount: float) -> str | None:
         pay = self.study.pay

@@ -1,7 +1,6 @@
 """One dyad's Zombie Escape, a tick at a time. The window, the server, its agents and replays all use it."""
 
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -61,17 +60,7 @@ class Match:
 
     def _begin_trial(self) -> None:
         self.actions: list[tuple[int, int]] = []
-        self._opening = self.env.game.rows.copy(), self.observations
-        self._agents_at_opening: dict[int, Agent] | None = None
-
-    def keep_agents(self) -> None:
-        """Before a trial that may have to be played again."""
-        self._agents_at_opening = deepcopy(self.agents)
-
-    def rewind(self) -> None:
-        """Back to the start of this trial."""
-        self.env.game.rows[:], self.observations = self._opening
-        self.agents, self.actions = deepcopy(self._agents_at_opening or self.agents), []
+        self._first_target, self._number = int(self.game["target"]), self.trial
 
     def views(self) -> Array:
         return self.observations.reshape(2, 1, -1)
@@ -85,9 +74,9 @@ class Match:
         return {
             "condition": self.conditions[self.order].name,
             "order": self.order + 1,
-            "trial": int(self._opening[0]["wins"][0] + self._opening[0]["losses"][0]) + 1,
+            "trial": self._number,
             "ticks": len(self.actions),
-            "first_target": int(self._opening[0]["target"][0]),
+            "first_target": self._first_target,
             "actions_0": letters[0],
             "actions_1": letters[1],
         }

@@ -114,6 +114,7 @@ def make_app(guide: Guide) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        await guide.start()
         gc.freeze()  # what is loaded by now stays, so that collecting garbage never costs a tick
         yield
         await guide.close()

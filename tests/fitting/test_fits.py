@@ -1,7 +1,9 @@
 import json
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from support import cogzoo_rows
 
 from cogzoo.agents import make_agent, run
 from cogzoo.agents.fit_file import Fits, load_fits, shipped_fits
+from cogzoo.benchmarks.experiment import simulate
 from cogzoo.envs.categorization import ColorClouds
 from cogzoo.fitting import Settings, Workers, compare, fit, load, runs
 from cogzoo.fitting.search import Region, refine
@@ -250,3 +253,23 @@ def test_a_fit_file_of_another_version_or_kind_is_refused_and_left_alone(people)
         with pytest.raises(ValueError, match=message):
             fit("max", people, "old.json", QUICK, HERE)
         assert json.loads(Path("old.json").read_text()) == content
+
+
+def test_a_job_that_kills_its_process_loses_no_other():
+    calls = [partial(os._exit, 1) if index == 2 else partial(abs, -index) for index in range(6)]
+    results = dict(Workers(2).run(calls))
+    assert "process died" in str(results.pop(2))
+    assert results == {index: index for index in (0, 1, 3, 4, 5)}
+
+
+def test_dyads_who_dropped_out_do_not_stop_a_comparison():
+    trials = simulate(dyads=3).trials
+    trials = trials[trials["order"] <= trials["dyad"].map({1: 2, 2: 3, 3: 5})]
+    fits = fit("wsls", trials, workers=HERE, folds=5).participants
+    assert [(each["participant"], each["cv_log_likelihood"] < 0) for each in fits] == [("2", False), ("3", True)]
+
+
+def test_two_files_cannot_share_a_participant(people):
+    Path("again.csv").write_text(Path("people.csv").read_text())
+    with pytest.raises(ValueError, match=r"again\.csv and people\.csv have a participant or dyad named 1"):
+        load(Path())

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.error import HTTPError
@@ -304,3 +305,58 @@ def test_the_shipped_studies_are_valid():
         "gabor",
         "urn",
     }
+
+
+def test_a_connection_that_goes_silent_near_the_end_voids_the_trial(write_study):
+    with own_server(write_study(partner="agent", agent="dash", reconnect_seconds=0.1), DATABASE) as (server, _):
+        bot = Watched(server, "one")
+
+        async def dash_then_go_silent(frame):
+            if frame["tick"] < 35:  # two dashers are caught at tick 55
+                await bot.send("move", value=2)
+                await bot.send("pong", value=frame["tick"])
+
+        bot.on_frame = dash_then_go_silent
+        together(bot.run())
+    (trial,) = read_study(DATABASE).trials
+    assert (trial["finished"], "margin" in trial["data"]) == (0, True)
+
+
+def test_a_crash_of_the_agents_process_costs_only_the_trial(write_study, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("fragile.py").write_text(
+        "import os, pathlib, numpy\nfrom cogzoo.agents import Agent\n"
+        "class Once(Agent):\n    def act(self, seen):\n"
+        "        if seen[0, 11] > 0.005 and not os.path.exists('crashed'):\n"
+        "            pathlib.Path('crashed').touch(); os._exit(1)\n"
+        "        return numpy.array([2])\n"
+    )
+    with own_server(write_study(partner="agent", agent="fragile:Once"), DATABASE) as (server, _):
+        endings = together(*(Watched(server, name).run() for name in ("ann", "bob")))
+    assert [each["outcome"] for each in endings] == ["completed"] * 2
+    assert not read_study(DATABASE).trials[0]["finished"]
+
+
+def test_after_a_restart_those_who_never_return_get_an_outcome_and_what_they_earned(write_study):
+    study = write_study(max_trials=2, partner="agent", agent="scripted", conditions=[14], reconnect_seconds=60)
+    with own_server(study, DATABASE) as (server, _):
+        together(Watched(server, "one", lambda message: message["kind"] == "feedback").run())
+    write_study(max_trials=2, partner="agent", agent="scripted", conditions=[14], reconnect_seconds=0.1)
+    Path(study).write_text(Path(study).read_text().replace("partial = 3", "partial = 0"))
+    with own_server(study, DATABASE) as (server, _):
+        while not (person := read_status(server)["participants"][0])["outcome"]:
+            time.sleep(0.1)
+    stored = read_study(DATABASE)
+    assert (person["outcome"], person["bonus"]) == ("dropped", 0.08 * stored.trials[0]["data"]["success"])
+    assert sum("server started" in each["event"] for each in stored.events) == 2
+
+
+def test_leaving_the_waiting_room_is_unpaid_and_visits_do_not_fill_the_study(write_study):
+    study = write_study("max_participants = 1", wait_seconds=1, reconnect_seconds=0.1)
+    with own_server(study, DATABASE) as (server, _):
+        together(Watched(server, "visitor", lambda message: True).run())
+        together(Watched(server, "leaver", lambda message: message["kind"] == "waiting").run())
+        assert together(Watched(server, "late").run())[0]["text"] == "This study is full."
+        while not (person := read_status(server)["participants"][1])["outcome"]:
+            time.sleep(0.1)
+    assert (person["outcome"], person["bonus"]) == ("dropped", 0)

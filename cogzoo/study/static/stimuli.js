@@ -81,9 +81,11 @@ function stimulus(screen, { answer, signal }) {
       finish();
     }
   });
-  const onKey = ({ key, repeat, timeStamp, ctrlKey, metaKey }) => {
+  const onKey = ({ key: typed, code, repeat, timeStamp, ctrlKey, metaKey }) => {
+    // Where the layout gives no Latin letter or digit, the key's place on the keyboard counts.
+    const key = (/^[a-z\d]$/i.test(typed) ? typed : code.replace(/^(Key|Digit)/, "")).toLowerCase();
     if (repeat || ctrlKey || metaKey || !(timeStamp >= onset)) return;
-    const choice = screen.choices.findIndex(([wanted]) => wanted === key.toLowerCase());
+    const choice = screen.choices.findIndex(([wanted]) => wanted === key);
     if (!("choice" in response) && choice >= 0) {
       Object.assign(response, { choice, rt: (timeStamp - onset) / 1000 });
       chosenAt = timeStamp;
