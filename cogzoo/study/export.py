@@ -34,9 +34,7 @@ def export(database: Path, out: Path) -> list[Row]:
         "trials.csv": _by(owner, finished),
         "interrupted.csv": _by(owner, interrupted),
         "participants.csv": people[["participant", *_ABOUT]],
-        "events.csv": pd.DataFrame(stored.events, columns=["participant", "time", "event"]).astype(
-            {"participant": "Int64"}
-        ),
+        "events.csv": events.astype({"participant": "Int64"}),
         "private/prolific.csv": people[["participant", *_IDS, "outcome"]],
     }
     if owner == "dyad" and finished:
