@@ -10,4 +10,6 @@ class MissingExtraError(ImportError):
 def require(extra: str, *modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
-            raise MissingExtraError(f'This needs {module}. From a cogzoo checkout, run: pip install ".[{extra}]"')
+            raise MissingExtraError(
+                f'This needs {module} (the {extra} extra). In a clone, run: pip install ".[{extra}]"'
+            )

@@ -137,7 +137,7 @@ def read_table(source: Any, known: Collection[str]) -> Table:
         candidates.append((max(matches, default=0), int(np.argmax([*matches, 0])), read))
     best, at, read = max(candidates, key=lambda each: each[0])
     if not best:
-        raise ValueError(f"{path} has no header row with any of the columns that cogzoo reads. See docs/data.md.")
+        raise ValueError(f"{path} has no header row with the columns that this command reads. See docs/data.md.")
     if sum(each[0] == best for each in candidates) > 1 and best > 1:
         raise ValueError(f"{path} has several sheets of trials. Put them on one sheet, or save the one to read.")
     return _below_header(path, islice(read(), at, None))

@@ -1,5 +1,6 @@
 """Independent jobs on this machine's cores or on a Dask cluster, with the same results on either."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -43,6 +44,8 @@ class Workers:
         from distributed import Client, KilledWorker, as_completed
 
         with Client(self.scheduler, timeout=20) as client:
+            if not client.nthreads():
+                logging.getLogger("cogzoo").warning("%s has no workers yet. Waiting for one.", self.scheduler)
             indices = {client.submit(_attempt, index, call, pure=False): index for index, call in enumerate(calls)}
             for future in as_completed(indices):
                 try:

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 
 import cogzoo
+from cogzoo import checks
 from cogzoo.compiled import jit, record_type
 from cogzoo.envs import ROW, CompiledGame, Task, results_of
 from cogzoo.randomness import next_episode, uniform
@@ -18,6 +19,9 @@ class Bandit(Task):
     pulls: int = 20
     observation_space = gymnasium.spaces.Box(0, 1, (4,))
     n_actions = 2
+
+    def __post_init__(self):
+        checks.whole("pulls", self.pulls, 1)
 
 
 GAME = record_type([*ROW, ("pulls", "i8"), ("chances", "f8", 2), ("counts", "i8", 4)])

@@ -75,6 +75,8 @@ def make_agent(agent: Any, task: Task, **more: Any) -> Agent:
         return deepcopy(agent)
     name, arguments = _split_arguments(agent) if isinstance(agent, str) else (agent, {})
     factory, arguments = _factory(name, task), arguments | more
+    if isinstance(factory, type) and not issubclass(factory, Agent):
+        raise ValueError(f"{name} is no subclass of cogzoo.agents.Agent. A model plays through the file of its fit.")
     parameters = list(inspect.signature(factory).parameters.values())[1:]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         checks.known(f"argument of {name}", arguments, [parameter.name for parameter in parameters])
@@ -104,8 +106,10 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
             return resolve_name(name)
         except (ImportError, AttributeError) as error:
             raise ValueError(f"Cannot load the agent {name!r}: {error}.") from error
+    if Path(str(name)).suffix or Path(str(name)).parent != Path():
+        raise ValueError(f"There is no policy or fit at {name}.")
     homes = [home for home, agents in _AGENTS.items() if str(name).lower() in agents]
-    problem = f"The agent {name!r} plays {' and '.join(homes)} only" if homes else f"Unknown agent {name!r}"
+    problem = f"The agent {name!r} plays {', '.join(homes)} only" if homes else f"Unknown agent {name!r}"
     raise ValueError(
         f"{problem}. For {type(task).__name__}, choose from: {', '.join(agent_names(task))}, "
         "the path of a policy or a fit, or module:callable."
@@ -144,4 +148,4 @@ def _split_arguments(text: str) -> tuple[str, dict[str, Any]]:
             raise ValueError
         return match[1].strip(), {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
     except (SyntaxError, ValueError):
-        raise ValueError(f"Cannot read the agent {text!r}. Write name(key=value, key=value).") from None
+        raise ValueError(f"Cannot read the agent {text!r}. Write name(a=1, b='text', c=False).") from None

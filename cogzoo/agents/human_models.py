@@ -8,6 +8,7 @@ from cogzoo import checks
 from cogzoo.agents import observers, roles, sampling, urn
 from cogzoo.agents.base import Agent
 from cogzoo.agents.fit_file import load_fits, shipped_fits
+from cogzoo.agents.simulator import Simulator
 from cogzoo.envs.categorization import Categorization
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.sampling import AIASSampling
@@ -47,12 +48,14 @@ def fitted_agent(task: Any, path: Path, participant: Any = "any", **arguments: A
 
 
 def _agent(task: Any, name: str, people: list[dict[str, Any]], arguments: dict[str, Any]) -> Agent:
+    if ":" in name:
+        if arguments.pop("model", None) != name:  # a file must not decide what gets imported
+            raise ValueError(f"This is a fit of your own {name}. To import that, write PATH(model={name!r}).")
+        own = [resolve_name(name).named(each | arguments) for each in people]
+        return Simulator(task, own) if hasattr(own[0], "respond") else observers.ObserverAgent(task, own)
     if isinstance(task, Categorization):
-        if name not in OBSERVERS:
-            # A file must not decide what gets imported, so the user names their own class.
-            checks.one_of("model (for your own, add model='module:Class')", arguments.get("model"), [name])
-        model_class = OBSERVERS[name] if name in OBSERVERS else resolve_name(arguments.pop("model"))
-        return observers.ObserverAgent(task, [model_class.named(each | arguments) for each in people])
+        checks.one_of("model", name, OBSERVERS)
+        return observers.ObserverAgent(task, [OBSERVERS[name].named(each | arguments) for each in people])
     if isinstance(task, AIASSampling):
         checks.known("parameter (the environment sets sigma and the prior)", arguments, ["epsilon", "max_steps"])
         return sampling.Sampler(task, OBSERVERS[name](**arguments))  # type: ignore[arg-type]

@@ -100,6 +100,8 @@ def run(
 
 def seat(env: BatchEnv, agents: Sequence[Any]) -> list[Agent]:
     """An agent for each seat, from whatever `make_agent` takes."""
+    if not isinstance(agents, (list, tuple)):
+        raise ValueError(f"Give the agents as a list, such as [{agents!r}].")
     if len(agents) not in (1, env.game.seats):
         raise ValueError(f"This environment has {env.game.seats} seat(s), too few for {len(agents)} agents.")
     return [make_agent(agents[index % len(agents)], env.task) for index in range(env.game.seats)]

@@ -56,6 +56,8 @@ class Network:
 
 
 def load_network(path: Path) -> Network:
+    if not path.exists():
+        raise ValueError(f"There is no policy at {path}. For a fit, name its .json file.")
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             metadata = json.loads(arrays["metadata"].item())
@@ -83,7 +85,7 @@ class PolicyAgent(Agent):
         if trained != needed:
             raise ValueError(
                 f"This policy has {trained[0]} inputs and {trained[1]} actions, but these settings need "
-                f"{needed[0]} and {needed[1]}. Train one for them with `cogzoo train`."
+                f"{needed[0]} and {needed[1]}. Give the settings of its training with --env-arg, or train another."
             )
 
     def inputs(self, observations: Array) -> Array:

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -23,6 +24,14 @@ app.add_typer(fitting.app)
 app.add_typer(people.app)
 app.add_typer(benchmarks.app)
 app.add_typer(findings.app, name="reproduce")
+
+
+@app.callback(invoke_without_command=True)
+def options(version: Annotated[bool, typer.Option("--version", help="Print cogzoo's version.")] = False) -> None:
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("cogzoo"))
 
 
 def main() -> None:

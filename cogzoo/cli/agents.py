@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, read_pairs
+from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show, table
 from cogzoo.files import unused
 from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
@@ -111,7 +111,7 @@ def evaluate_agents(
     partner: Annotated[str | None, typer.Option(help="The agent in Zombie Escape's other seat.")] = None,
     episodes: Annotated[int, typer.Option(min=1)] = 1000,
     env_arg: EnvArgs = None,
-    gif: Annotated[Path | None, typer.Option(help="Also film the first episodes.")] = None,
+    gif: Annotated[Path | None, typer.Option(help="Also film the first episodes.", callback=ending_in(".gif"))] = None,
     gif_episodes: Annotated[int, typer.Option(min=1, help="How many to film.")] = 2,
     seed: Seed = 0,
     json: Json = False,

@@ -24,6 +24,8 @@ def read_data(source: str, participants: list[str] | None = None) -> "Dataset":
     data = load(source)
     if data.missed:
         note(f"Dropped {data.missed:,} missed trial(s), which have no response.")
+    if (data.trials["participant"] == Path(source).stem).all():
+        note(f"{source} has no column `participant`, so all its trials count as one person's.")
     return data.only(participants) if participants else data
 
 

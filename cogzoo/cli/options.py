@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -34,3 +36,14 @@ def _read_value(text: str) -> Any:
     except (ValueError, SyntaxError):
         items = re.split(r",(?![^(]*\))", text)  # not the commas inside an agent's arguments
         return [_read_value(item.strip()) for item in items] if len(items) > 1 else text
+
+
+def ending_in(suffix: str) -> Callable[[Path | None], Path | None]:
+    """An option's callback, which refuses a name that promises another format."""
+
+    def check(path: Path | None) -> Path | None:
+        if path and Path(path).suffix.lower() != suffix:
+            raise typer.BadParameter(f"The name must end in {suffix}, the format that is written.")
+        return path
+
+    return check

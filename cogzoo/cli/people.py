@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, read_pairs
+from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show
 from cogzoo.extras import require
 from cogzoo.files import unused
@@ -30,7 +30,13 @@ def play(
     trials: Annotated[int | None, typer.Option(min=1, help="Stop after this many (in RoleChoice, conditions).")] = None,
     name: Annotated[str, typer.Option(help="Your name in the table of trials.")] = "you",
     env_arg: EnvArgs = None,
-    out: Annotated[Path | None, typer.Option(help="The table of trials. By default a new file under runs/.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="The table of trials. By default a new file under runs/.",
+            callback=ending_in(".csv"),
+        ),
+    ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="By default, new trials each time.")] = None,
     json: Json = False,
 ) -> None:
@@ -140,7 +146,13 @@ def replay(
     dyad: str | None = None,
     condition: str | None = None,
     trial: int | None = None,
-    gif: Annotated[Path | None, typer.Option(help="Film the first trial that matches.")] = None,
+    gif: Annotated[
+        Path | None,
+        typer.Option(
+            help="Film the first trial that matches.",
+            callback=ending_in(".gif"),
+        ),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Run recorded Zombie Escape trials again, and check their margins."""

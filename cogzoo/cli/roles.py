@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli.options import Json, Seed
+from cogzoo.cli.options import Json, Seed, ending_in
 from cogzoo.cli.output import note, progress, show
 from cogzoo.files import replacing, unused, write_csv
 
@@ -19,8 +19,20 @@ def simulate(
     agent: Annotated[str, typer.Option(help="The top player, and the bottom one unless there is a partner.")] = "ble",
     partner: Annotated[str | None, typer.Option(help="The bottom player.")] = None,
     dyads: Dyads = 32,
-    out: Annotated[Path | None, typer.Option(help="The table of trials. By default a new file under runs/.")] = None,
-    ticks: Annotated[Path | None, typer.Option(help="Also write every tick to this CSV file.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="The table of trials. By default a new file under runs/.",
+            callback=ending_in(".csv"),
+        ),
+    ] = None,
+    ticks: Annotated[
+        Path | None,
+        typer.Option(
+            help="Also write every tick to this CSV file.",
+            callback=ending_in(".csv"),
+        ),
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
     seed: Seed = 0,
     json: Json = False,

@@ -16,6 +16,11 @@ from cogzoo.models.urn import MAX_OTHERS, MAX_SAMPLE_SIZE
 from cogzoo.tables import Table, read_table
 
 _MATLAB_FIELDS = {"config": "configuration", "target_x": "x", "target_y": "y", "estD": "response", "estC": "confidence"}
+_WHO = [
+    word + ending
+    for word in ("participant", "subject", "subj", "sub", "observer")
+    for ending in ("", "_id", "id", "_idx", "_no", "_nr", "_number")
+]
 _KNOWN = {
     *zombie_trials.COLUMNS,
     *_MATLAB_FIELDS.values(),
@@ -56,13 +61,15 @@ def load(source: Any) -> Dataset:
         paths = sorted(
             path for path in Path(source).iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~"
         )
+    elif Path(source).suffix == ".sqlite":
+        raise ValueError(f"{source} is a study's database. Run `cogzoo export` on it, and give the folder it writes.")
     elif Path(source).exists():
         paths = [Path(source)]
     else:
         names = ", ".join([*published.ALIASES, *published.NAMES])
         raise FileNotFoundError(f"{source} is no file or folder, and none of the data sets {names}.")
     if not paths:
-        raise ValueError(f"{source} holds no file of trials ({', '.join(_SUFFIXES)}).")
+        raise ValueError(f"{source} holds no file of trials ({', '.join(_SUFFIXES)}). Name saved fits one by one.")
     parts = [
         _read(
             _matlab(path) if path.suffix.lower() == ".mat" else read_table(path, _KNOWN), path.stem.removesuffix("_log")
@@ -103,12 +110,12 @@ def _read(table: Table, name: str) -> Dataset:
     if "baiter" in table or "dyad" in table:
         trials = zombie_trials.check_trials(table)
         return Dataset("zombie-escape", name, trials.assign(participant=trials["dyad"]))
-    urn = "own_red" in table
+    urn = "own_red" in table or "chose_red_1" in table
     answers = ["response" if "response" in table else "choice", *["confidence"] * (not urn)]
     table.need(*answers)
     missed = np.any([table.empty(column) for column in answers], axis=0)
     table.keep(~missed)
-    who = next((column for column in ("participant", "subj_idx", "subject") if column in table), None)
+    who = next((column for column in _WHO if column in table), None)
     columns: dict[str, Any] = {"participant": table.names(who) if who else name}
     if urn:
         task, columns = "urn", columns | _urn(table)

@@ -32,21 +32,21 @@ class ExactFit(ABC):
         chances = self.chances(parameters)
         return float(np.log(np.maximum(chances if held_out is None else chances[held_out], 1e-300)).sum()), 0.0
 
-    def fit(self, starts: int, chosen: Array | None = None) -> dict[str, float]:
-        def cost(point: Array) -> float:
-            return -self.score(self.space.parameters(point), chosen)[0]
-
+    def fit(self, starts: int) -> dict[str, float]:
         size = len(self.space)
-        scattered = sorted(0.1 + 0.8 * spread_out(size, 8 * size, self.seed), key=cost) if starts > 1 else []
-        options = {"eps": 1e-5, "ftol": 2e-6, "maxiter": 120}
-        results = [
-            minimize(cost, point, method="L-BFGS-B", bounds=[(0, 1)] * size, options=options)
-            for point in [self.space.point(), *scattered][:starts]
-        ]
-        return self.space.parameters(min(results, key=lambda result: result.fun).x)
+        scattered = sorted(0.1 + 0.8 * spread_out(size, 8 * size, self.seed), key=self._cost) if starts > 1 else []
+        return self._descend([self.space.point(), *scattered][:starts], None)
 
     def refit(self, around: dict[str, float], folds: Sequence[Array]) -> list[dict[str, float]]:
-        return [self.fit(1, fold) for fold in folds]
+        return [self._descend([self.space.point(), self.space.point(around)], fold) for fold in folds]
+
+    def _cost(self, point: Array, chosen: Array | None = None) -> float:
+        return -self.score(self.space.parameters(point), chosen)[0]
+
+    def _descend(self, starts: Sequence[Array], chosen: Array | None) -> dict[str, float]:
+        bounds, options = [(0, 1)] * len(self.space), {"eps": 1e-5, "ftol": 2e-6, "maxiter": 120}
+        results = [minimize(self._cost, at, (chosen,), "L-BFGS-B", bounds=bounds, options=options) for at in starts]
+        return self.space.parameters(min(results, key=lambda result: result.fun).x)
 
 
 class RoleFit(ExactFit):

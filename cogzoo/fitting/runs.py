@@ -19,6 +19,7 @@ import pandas as pd
 
 from cogzoo import checks
 from cogzoo.agents.fit_file import Fits, load_fits
+from cogzoo.extras import require
 from cogzoo.files import unused
 from cogzoo.fitting.datasets import Dataset, load
 from cogzoo.fitting.exact import RoleFit, UrnFit
@@ -146,6 +147,8 @@ def _describe(model: Any, task: str, settings: Settings) -> tuple[str, dict[str,
         if exact and settings.method == "ibs":
             raise ValueError(f"{model} has an exact likelihood, so IBS has nothing to estimate. Leave out --method.")
         return model, asdict(settings)
+    if hasattr(found, "respond"):
+        require("fit", "pyibs", "pybads")
     try:
         source = inspect.getsource(inspect.getmodule(found) or found)
     except (OSError, TypeError):

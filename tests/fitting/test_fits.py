@@ -213,7 +213,7 @@ def test_the_bootstrap_agrees_with_scipys():
         compare(fits)
 
 
-def test_the_users_own_simulator_is_fitted_by_ibs_in_bads():
+def test_the_users_own_simulator_is_fitted_by_ibs_in_bads_and_then_plays(monkeypatch):
     Path("mine.py").write_text(
         "from dataclasses import dataclass\n"
         "from cogzoo.models import Model, parameter\n"
@@ -223,8 +223,14 @@ def test_the_users_own_simulator_is_fitted_by_ibs_in_bads():
         "    def respond(self, trials, rng): return (rng.random(len(trials)) < self.green) * 1\n"
     )
     pd.DataFrame({"own_red": 4, "choice": ["green"] * 150 + ["red"] * 50}).to_csv("coin.csv")
-    (row,) = cogzoo_rows("fit", "mine:Coin", "coin.csv", "--effort", 0.12)
+    (row,) = cogzoo_rows("fit", "mine:Coin", "coin.csv", "--effort", 0.12, "--out", "coin.json")
     assert row["params"]["green"] == pytest.approx(0.75, abs=0.08)
+    monkeypatch.syspath_prepend(Path.cwd())
+    played = run("Urn", ["coin.json(model='mine:Coin')"], 4000).trials
+    chose_green = played["correct"] == (played["marble"] == 1)
+    assert chose_green.mean() == pytest.approx(row["params"]["green"], abs=0.03)
+    with pytest.raises(ValueError, match="To import that"):
+        run("Urn", ["coin.json"], 1)
 
 
 def test_recover_reports_parameters_and_confusion():

@@ -144,18 +144,18 @@ def test_a_timeout_and_a_match_give_each_person_one_outcome(write_study):
 @pytest.mark.parametrize(("delay", "outcome"), [("sum(range(10**7))", "completed"), ("1 / 0", "partner_left")])
 def test_an_agent_steps_in_and_a_slow_or_failing_one_holds_up_nobody(write_study, monkeypatch, delay, outcome):
     monkeypatch.syspath_prepend(Path.cwd())
-    Path("mine.py").write_text(
+    Path("poor.py").write_text(
         "import numpy as np\nfrom cogzoo.agents import Agent\n"
         f"class Poor(Agent):\n    def act(self, seen):\n"
         f"        if seen[0, 11] > 0.005: {delay}\n        return np.array([2])\n"
     )
-    with own_server(write_study(wait_seconds=0.1, when_wait_runs_out="agent", agent="mine:Poor"), DATABASE) as (
+    with own_server(write_study(wait_seconds=0.1, when_wait_runs_out="agent", agent="poor:Poor"), DATABASE) as (
         server,
         _,
     ):
         assert together(Watched(server, "one").run())[0]["outcome"] == outcome
     trial = read_study(DATABASE).trials[0]["data"]
-    assert "agent:mine:Poor" in (trial["player_0"], trial["player_1"])
+    assert "agent:poor:Poor" in (trial["player_0"], trial["player_1"])
     assert outcome != "completed" or trial["agent_late_ticks"] > 10  # the game went on without it
 
 

@@ -24,6 +24,6 @@ def comparison_section(
         axes.set(xlabel=f"Summed difference from {reference}", title=_LABELS[criterion])
     text = (
         f"Differences from {reference}, summed over {len(fits[0].participants)} participants, with bootstrapped 95% "
-        "intervals. Lower is better."
+        "intervals. Each is on the scale of -2 x log-likelihood, so a positive difference is a worse model."
     )
     return Section(title, text, rows, figure, name)
