@@ -118,7 +118,7 @@ def environments(seed: int, seconds: float) -> Iterator[Row]:
 
 
 def memory(seed: int, seconds: float) -> Iterator[Row]:
-    """Bytes a game in a batch of 1,024, at the start and after a million steps, outputs included."""
+    """Bytes a game in a batch of 1,024, after 200 steps each and after a million in all, outputs included."""
     size = 1024
     for env_id in (each for each in env_ids()[1:] if each != _WHOLE_TRIALS):
         batch(env_id, size, seed)(300)  # loads the compiled code, which is not the games' memory
@@ -130,7 +130,7 @@ def memory(seed: int, seconds: float) -> Iterator[Row]:
         held = []
         for step in range(1_000_000 // size + 1):
             outputs = env.step(actions)
-            if step == 10:
+            if step == 200:
                 held.append(tracemalloc.get_traced_memory()[0] / size)
         held.append(tracemalloc.get_traced_memory()[0] / size)
         tracemalloc.stop()

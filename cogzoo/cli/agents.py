@@ -13,7 +13,8 @@ from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
 from cogzoo.rows import Row
 
 app = typer.Typer()
-DEMO_STEPS = 3_000_000
+DEMO_STEPS = 2_200_000
+DEMO_CONDITIONS = ["all", *[4, 5, 6] * 4]  # so short a run wins the three tight ones only if it meets them often
 Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps in place of the recipe's.")]
 
 
@@ -26,7 +27,7 @@ def demo(
 ) -> None:
     """Train a PPO pair on Zombie Escape for under a minute, compare it, and film it."""
     out = unused(out)
-    trained = _train(TWO_PLAYER_ID, out, "ppo", seed, steps, {}, overwrite=False)
+    trained = _train(TWO_PLAYER_ID, out, "ppo", seed, steps, {"condition": DEMO_CONDITIONS}, overwrite=False)
 
     from cogzoo.benchmarks.evaluation import evaluate
     from cogzoo.benchmarks.films import film
