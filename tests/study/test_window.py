@@ -42,7 +42,7 @@ def play():
             ]
             with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as game:
                 try:
-                    xdotool("search", "--sync", "--onlyvisible", "--pid", str(game.pid), "windowfocus")
+                    xdotool("search", "--sync", "--onlyvisible", "--pid", str(game.pid), "cogzoo", "windowfocus")
                     for key in hold:
                         xdotool("keydown", key)
                     deadline, keys = time.monotonic() + 120, cycle(tap)
