@@ -148,4 +148,6 @@ def _split_arguments(text: str) -> tuple[str, dict[str, Any]]:
             raise ValueError
         return match[1].strip(), {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
     except (SyntaxError, ValueError):
-        raise ValueError(f"Cannot read the agent {text!r}. Write name(a=1, b='text', c=False).") from None
+        raise ValueError(
+            f"Cannot read the agent {text!r}. Write name(key=value), with values as in Python: 3, 'text', False."
+        ) from None

@@ -39,6 +39,6 @@ class RunFolder:
         axes = figure.subplots()
         axes.plot(steps / 1e6, returns, label="greedy policy", alpha=0.6)
         axes.step(steps / 1e6, np.maximum.accumulate(returns), where="post", label="best so far (kept)")
-        axes.set(xlabel="Million steps", ylabel="Mean return in validation", title=title)
+        axes.set(xlabel="Million steps", ylabel="Score in validation", title=title)
         axes.legend()
         save_figure(figure, self.path / "curve.png")
