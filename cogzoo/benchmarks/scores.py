@@ -156,4 +156,7 @@ def _section(name: str, runs: dict[tuple[str, str], list[Array]], seed: int) -> 
     columns = ([row[column] for row in rows] for column in ("agent", "normalised", "ci_low", "ci_high"))
     axes = draw_bars(figure.subplots(), *columns, colours=[_COLOURS[row["kind"]] for row in rows])  # type: ignore[misc]
     axes.set(xlabel="Normalised score (0 is random, 1 is optimal or best known)", title=name)
-    return Section(name, f"The score is the {_MEASURES[TRACKS[name].measure]}.", rows, figure, name)
+    text = f"The score is the {_MEASURES[TRACKS[name].measure]}."
+    if name == "zombie-escape":
+        text += " People's is the published summary, to which the simulated players were calibrated."
+    return Section(name, text, rows, figure, name)

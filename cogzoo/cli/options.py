@@ -47,3 +47,8 @@ def ending_in(suffix: str) -> Callable[[Path | None], Path | None]:
         return path
 
     return check
+
+
+TrialsOut = Annotated[
+    Path | None, typer.Option(help="The table of trials. By default a new one under runs/.", callback=ending_in(".csv"))
+]

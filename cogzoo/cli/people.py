@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, ending_in, read_pairs
+from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, TrialsOut, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show
 from cogzoo.extras import require
 from cogzoo.files import unused
@@ -30,13 +30,7 @@ def play(
     trials: Annotated[int | None, typer.Option(min=1, help="Stop after this many (in RoleChoice, conditions).")] = None,
     name: Annotated[str, typer.Option(help="Your name in the table of trials.")] = "you",
     env_arg: EnvArgs = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            help="The table of trials. By default a new file under runs/.",
-            callback=ending_in(".csv"),
-        ),
-    ] = None,
+    out: TrialsOut = None,
     seed: Annotated[int | None, typer.Option(min=0, help="By default, new trials each time.")] = None,
     json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli.options import Json, Seed, ending_in
+from cogzoo.cli.options import Json, Seed, TrialsOut, ending_in
 from cogzoo.cli.output import note, progress, show
 from cogzoo.files import replacing, unused, write_csv
 
@@ -19,13 +19,7 @@ def simulate(
     agent: Annotated[str, typer.Option(help="The top player, and the bottom one unless there is a partner.")] = "ble",
     partner: Annotated[str | None, typer.Option(help="The bottom player.")] = None,
     dyads: Dyads = 32,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            help="The table of trials. By default a new file under runs/.",
-            callback=ending_in(".csv"),
-        ),
-    ] = None,
+    out: TrialsOut = None,
     ticks: Annotated[
         Path | None,
         typer.Option(
