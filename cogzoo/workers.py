@@ -18,6 +18,17 @@ class Workers:
         if calls:
             yield from (self._on_cluster if self.scheduler else self._here)(calls)
 
+    def gather(self, calls: Sequence[Callable[[], Any]], update: Callable[..., None]) -> list[Any]:
+        """Every result in order, for work that is of no use in part: the first failure is raised."""
+        update(total=len(calls))
+        results: list[Any] = [None] * len(calls)
+        for index, result in self.run(calls):
+            if isinstance(result, BaseException):
+                raise result
+            results[index] = result
+            update(1)
+        return results
+
     def _here(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
         from joblib import Parallel, cpu_count, delayed
         from joblib.externals.loky.process_executor import TerminatedWorkerError

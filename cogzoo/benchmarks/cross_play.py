@@ -54,13 +54,7 @@ def cross_play_sections(
                 jobs[track, subject, index] = partial(
                     together, candidates.get(subject, person), person, conditions, _TRACK_EPISODES, 8 * seed + index
                 )
-    update(total=len(jobs))
-    results, keys = {}, list(jobs)
-    for index, result in workers.run(list(jobs.values())):
-        if isinstance(result, BaseException):
-            raise result
-        results[keys[index]] = result
-        update(1)
+    results = dict(zip(jobs, workers.gather(list(jobs.values()), update), strict=True))
     rows = []
     for track in tracks:
         for subject in subjects:

@@ -110,13 +110,7 @@ def score_sections(
             (name, algo, "rl", baseline(policies, name, algo, each)) for algo in ALGORITHMS for each in TRAINING_SEEDS
         ]
         entries += [(name, agent + " (yours)", "yours", agent) for agent in own_agents if name in playable[agent]]
-    update(total=len(entries))
-    results: list[Any] = [None] * len(entries)
-    for index, result in workers.run([partial(measure, TRACKS[name], agent, seed) for name, _, _, agent in entries]):
-        if isinstance(result, BaseException):
-            raise result
-        results[index] = result
-        update(1)
+    results = workers.gather([partial(measure, TRACKS[name], agent, seed) for name, _, _, agent in entries], update)
     sections = []
     for name in tracks:
         runs: dict[tuple[str, str], list[Array]] = {}

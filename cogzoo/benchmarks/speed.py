@@ -154,10 +154,8 @@ def agents(seed: int, seconds: float) -> Iterator[Row]:
 def _playing(env_id: str, name: str, size: int, seed: int) -> Stepper:
     env = make_batch(env_id, size)
     steps = play(env, seat(env, [name]), derive_seeds(seed, "evaluation", size), episodes=10**12)
-    for _ in islice(
-        steps, 1000 if size == 1 and "Zombie" in env_id else 20
-    ):  # agents study a condition when they first meet it
-        pass
+    # Agents study a condition when they first meet it, so the first steps are not timed.
+    deque(islice(steps, 1000 if size == 1 and "Zombie" in env_id else 20), 0)
     return lambda count: deque(islice(steps, count), 0)
 
 

@@ -141,11 +141,7 @@ def replay(
     condition: str | None = None,
     trial: int | None = None,
     gif: Annotated[
-        Path | None,
-        typer.Option(
-            help="Film the first trial that matches.",
-            callback=ending_in(".gif"),
-        ),
+        Path | None, typer.Option(help="Film the first trial that matches.", callback=ending_in(".gif"))
     ] = None,
     json: Json = False,
 ) -> None:
@@ -156,10 +152,9 @@ def replay(
     rows: list[dict[str, Any]] = []
     for each in chosen:
         margin = [info for _, _, info in replays.replay(each)][-1].get("margin")
-        recorded = each["margin"]
         rows.append(
             {name: each[name] for name in ("dyad", "condition", "trial")}
-            | {"recorded_margin": recorded, "margin": margin}
+            | {"recorded_margin": each["margin"], "margin": margin}
         )
     show(rows, json)
     if gif:

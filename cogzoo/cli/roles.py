@@ -21,11 +21,7 @@ def simulate(
     dyads: Dyads = 32,
     out: TrialsOut = None,
     ticks: Annotated[
-        Path | None,
-        typer.Option(
-            help="Also write every tick to this CSV file.",
-            callback=ending_in(".csv"),
-        ),
+        Path | None, typer.Option(help="Also write every tick to this CSV file.", callback=ending_in(".csv"))
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
     seed: Seed = 0,

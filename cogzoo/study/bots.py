@@ -69,7 +69,7 @@ class Bot:
             await self.send("answer", screen=screen["id"], **answers[kind])
         elif kind in ("feedback", "marked"):
             self.played = screen["played"]
-            self.wins = self.wins + bool(screen.get("success") or screen.get("correct"))
+            self.wins += bool(screen.get("success") or screen.get("correct"))
         elif kind == "trial":
             self._last, self._last_at, self._action = screen["frame"], 0.0, -1
             await self.on_frame(screen["frame"])
@@ -94,7 +94,7 @@ class Bot:
         trial["y"] = screen["y"]
         trial["speed"] = speeds
         trial["alive"] = frame["alive"]
-        (trial["zombie_x"], trial["zombie_y"]) = frame["zombie"]
+        trial["zombie_x"], trial["zombie_y"] = frame["zombie"]
         trial["target"] = frame["target"]
         trial["ticks"] = frame["tick"]
         trial["first_caught"], trial["ended"] = -1 if all(frame["alive"]) else frame["alive"][0], False

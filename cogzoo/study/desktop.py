@@ -166,7 +166,7 @@ def play_alone(
             total += step.rewards[0]
             if step.info:
                 info = {field: plain(step.info[field][0]) for field in env.game.result_names[1:]}
-                count = count + 1
+                count += 1
                 if isinstance(env.task, (Categorization, Urn)):
                     info = (
                         sitting.trial_row(env.task, step.observations[0, 0], int(step.actions[0, 0]), info)

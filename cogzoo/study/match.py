@@ -99,9 +99,9 @@ class Match:
             "success": info["success"],
             "margin": info["margin"],
         }
-        self.played = self.played + 1
-        self.successes = self.successes + info["success"]
-        self.order = self.order + over
+        self.played += 1
+        self.successes += info["success"]
+        self.order += over
         (self._begin_condition if over else self._begin_trial)()
         return record
 
