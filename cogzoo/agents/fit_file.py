@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cogzoo.agents.policy import SHIPPED
-from cogzoo.files import check_format, replacing
-from cogzoo.rows import Row
+from cogzoo.support.files import check_format, replacing
+from cogzoo.support.rows import Row
 
 FORMAT, VERSION = "cogzoo-fit", 1
 

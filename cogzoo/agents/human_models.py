@@ -13,7 +13,7 @@ from cogzoo.envs.categorization import Categorization
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.sampling import AIASSampling
 from cogzoo.envs.urn import Urn
-from cogzoo.envs.zombie_escape.movement import Population
+from cogzoo.envs.zombie_escape.control.controller import Population
 from cogzoo.models import OBSERVERS, ROLE_MODELS, URN_FORMS, UrnObserver
 
 # The kind of data whose fits can play each task.

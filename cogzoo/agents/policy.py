@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from cogzoo.agents.base import Agent
 from cogzoo.compiled import Array
 from cogzoo.envs import Task
-from cogzoo.files import check_format, replacing
+from cogzoo.support.files import check_format, replacing
 
 SHIPPED = Path(__file__).with_name("shipped")
 FORMAT, VERSION = "cogzoo-policy", 1

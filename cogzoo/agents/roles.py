@@ -10,9 +10,10 @@ from cogzoo.agents.people import People
 from cogzoo.agents.zombie_escape import Scripted
 from cogzoo.compiled import Array, jit
 from cogzoo.envs import role_choice
-from cogzoo.envs.zombie_escape import Feature, ZombieEscape, movement
+from cogzoo.envs.zombie_escape import Feature, ZombieEscape
 from cogzoo.envs.zombie_escape.conditions import PRACTICE
-from cogzoo.envs.zombie_escape.movement import Population
+from cogzoo.envs.zombie_escape.control import controller
+from cogzoo.envs.zombie_escape.control.controller import Population
 from cogzoo.envs.zombie_escape.observation import UNIT, imagine
 from cogzoo.models.roles import HISTORY_FIELDS, RoleModel, forget, learn
 from cogzoo.randomness import keys, normals, streams, uniforms
@@ -53,7 +54,7 @@ class Chooser(People):
 class Player(Chooser, Scripted):
     """A simulated person. Two of them choose as one dyad, as in the source, or with `alone` each for itself."""
 
-    remembers = (*Chooser.remembers, *Scripted.remembers, *movement.MOVEMENT_FIELDS)
+    remembers = (*Chooser.remembers, *Scripted.remembers, *controller.MOVEMENT_FIELDS)
 
     def __init__(self, task: ZombieEscape, models: Sequence[RoleModel], population: Population, alone: bool) -> None:
         super().__init__(task, models)
@@ -106,7 +107,7 @@ def _remember(memory: Array, trial_ended: Array, episode_ended: Array, top_baite
 def _review(memory: Array, trial_ended: Array, episode_ended: Array, seen: Array) -> None:
     for row in range(len(memory)):
         if trial_ended[row]:
-            movement.practise(memory[row], episode_ended[row])
+            controller.practise(memory[row], episode_ended[row])
         if episode_ended[row]:
             forget(memory[row])
         elif trial_ended[row]:
@@ -117,7 +118,7 @@ def _review(memory: Array, trial_ended: Array, episode_ended: Array, seen: Array
 @jit
 def _recruit(memory: Array, rows: Array, population: tuple, deviations: Array) -> None:
     for i in range(len(rows)):
-        movement.recruit(memory[rows[i]], population, deviations[i])
+        controller.recruit(memory[rows[i]], population, deviations[i])
 
 
 @jit
@@ -125,13 +126,13 @@ def _take_roles(memory: Array, rows: Array, is_practice: Array, frame_skip: int)
     for row in rows:
         # People never met another condition before practising, so only a start in practice is a novice's.
         if memory[row].experience == 0 and not is_practice[memory[row].condition]:
-            memory[row].experience = movement.PAST_PRACTICE
-        movement.take_role(memory[row], memory[row].baiter, memory[row].retreat, frame_skip)
+            memory[row].experience = controller.PAST_PRACTICE
+        controller.take_role(memory[row], memory[row].baiter, memory[row].retreat, frame_skip)
 
 
 @jit
 def _move(observations: Array, memory: Array, now: Array, future: Array, frame_skip: int) -> Array:
     actions = np.empty(len(memory), np.int64)
     for row in range(len(memory)):
-        actions[row] = movement.move(memory[row], now, future, imagine(observations[row], now[0]), frame_skip)
+        actions[row] = controller.move(memory[row], now, future, imagine(observations[row], now[0]), frame_skip)
     return actions

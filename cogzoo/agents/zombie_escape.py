@@ -7,7 +7,8 @@ import numpy as np
 from cogzoo.agents.base import Agent
 from cogzoo.agents.policy import PolicyAgent
 from cogzoo.compiled import Array, jit
-from cogzoo.envs.zombie_escape import RIGHT, Feature, ZombieEscape, rules, solver, tactics
+from cogzoo.envs.zombie_escape import RIGHT, Feature, ZombieEscape, rules
+from cogzoo.envs.zombie_escape.control import solver, tactics
 from cogzoo.envs.zombie_escape.observation import imagine, ticks_seen
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from cogzoo.agents.human_models import model_agent
 from cogzoo.benchmarks.experiment import simulate
 from cogzoo.benchmarks.role_analysis import PUBLISHED, summaries
-from cogzoo.envs.zombie_escape.movement import Population
+from cogzoo.envs.zombie_escape.control.controller import Population
 
 _TOLERANCES = np.array([0.3, 0.1, 0.4])  # for each published mean, the miss that counts as one unit
 _START = np.array([0.6, 0.3, 3.0])

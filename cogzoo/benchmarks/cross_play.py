@@ -11,11 +11,11 @@ import numpy as np
 from cogzoo.agents import run
 from cogzoo.agents.strangers import TEST_PEOPLE, TEST_SCRIPTS, unseen_conditions
 from cogzoo.benchmarks.protocol import baseline
-from cogzoo.benchmarks.report import Section
 from cogzoo.benchmarks.scores import resampled
 from cogzoo.compiled import Array
-from cogzoo.plotting import draw_matrix, new_figure
-from cogzoo.workers import Workers
+from cogzoo.support.plotting import draw_matrix, new_figure
+from cogzoo.support.report import Section
+from cogzoo.support.workers import Workers
 
 _MATRIX_EPISODES, _TRACK_EPISODES = 36, 180  # in each seating
 

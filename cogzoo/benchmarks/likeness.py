@@ -11,7 +11,6 @@ from cogzoo.agents import make_agent
 from cogzoo.agents.fit_file import Fits
 from cogzoo.agents.loop import play, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRACKS, TRAINING_SEEDS, baseline
-from cogzoo.benchmarks.report import Section
 from cogzoo.benchmarks.scores import resampled
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
@@ -19,8 +18,9 @@ from cogzoo.envs.categorization import encode
 from cogzoo.fitting import Dataset
 from cogzoo.fitting.observers import best_lapse
 from cogzoo.fitting.runs import SOURCE_MODELS, fold_masks
-from cogzoo.plotting import draw_bars, new_figure
 from cogzoo.randomness import derive_seeds
+from cogzoo.support.plotting import draw_bars, new_figure
+from cogzoo.support.report import Section
 
 FOLDS = 5
 _REPEATS = 60  # times that an agent answers each trial

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from cogzoo.compiled import Array
 from cogzoo.models import AIAS, BLE, UrnObserver, comparative_confidence
-from cogzoo.rows import Row
+from cogzoo.support.rows import Row
 
 _TOLERANCE = 1e-4  # of comparative confidence
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogzoo.agents.policy import SHIPPED
-from cogzoo.files import replacing
-from cogzoo.workers import Workers
+from cogzoo.support.files import replacing
+from cogzoo.support.workers import Workers
 
 VERSION = 1
 ALGORITHMS = ("ppo", "a2c", "dqn")

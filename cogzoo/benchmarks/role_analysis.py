@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cogzoo.data.zombie_escape import formal
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED
-from cogzoo.extras import require
-from cogzoo.fitting.zombie_trials import formal
+from cogzoo.support.extras import require
 
 CLOSER_MUST_BAIT, SLOWER_MUST_BAIT = ("12", "13", "15", "16"), ("1", "2", "3", "7", "8", "9")
 CONGRUENT, INCONGRUENT = ("3", "7"), ("1", "9")

@@ -10,16 +10,16 @@ from scipy.stats import trim_mean
 
 from cogzoo.agents.loop import play, run, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRACKS, TRAINING_SEEDS, Track, baseline
-from cogzoo.benchmarks.report import Section
 from cogzoo.benchmarks.role_analysis import PUBLISHED
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
 from cogzoo.envs.categorization import stimuli
 from cogzoo.fitting import load
 from cogzoo.fitting.response_tables import task_of
-from cogzoo.plotting import BLUE, GREEN, GREY, PURPLE, RED, draw_bars, new_figure
-from cogzoo.rows import Row
-from cogzoo.workers import Workers
+from cogzoo.support.plotting import BLUE, GREEN, GREY, PURPLE, RED, draw_bars, new_figure
+from cogzoo.support.report import Section
+from cogzoo.support.rows import Row
+from cogzoo.support.workers import Workers
 
 _RESAMPLES = 2000
 _GROUPS = 100  # episodes are pooled into this many groups before resampling

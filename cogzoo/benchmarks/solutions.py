@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.patches import Patch, Rectangle
 
 from cogzoo.envs.zombie_escape import CONDITIONS, ZombieEscape
-from cogzoo.envs.zombie_escape.solver import solve
-from cogzoo.plotting import BLUE, GREY, PURPLE, RED, new_figure, save_figure
+from cogzoo.envs.zombie_escape.control.solver import solve
+from cogzoo.support.plotting import BLUE, GREY, PURPLE, RED, new_figure, save_figure
 
 _COLOURS = {(True, False): RED, (False, True): BLUE, (True, True): PURPLE, (False, False): GREY}
 

@@ -24,7 +24,7 @@ from cogzoo.benchmarks import model_speed
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import TWO_PLAYER_ID, env_ids
-from cogzoo.rows import Row
+from cogzoo.support.rows import Row
 
 BATCH_SIZES = (16, 1024, 65_536)
 ROUNDS = 7

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli import agents, benchmarks, findings, fitting, people, roles
+from cogzoo.cli import agents, benchmarks, fitting, people, reproduce, roles
 from cogzoo.cli.output import fail
-from cogzoo.extras import MissingExtraError
+from cogzoo.support.extras import MissingExtraError
 
 app = typer.Typer(
     help="Reinforcement-learning environments from cognitive science, for agents, models and people.",
@@ -23,7 +23,7 @@ app.add_typer(roles.app)
 app.add_typer(fitting.app)
 app.add_typer(people.app)
 app.add_typer(benchmarks.app)
-app.add_typer(findings.app, name="reproduce")
+app.add_typer(reproduce.app, name="reproduce")
 
 
 @app.callback(invoke_without_command=True)

@@ -8,9 +8,9 @@ import typer
 
 from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show, table
-from cogzoo.files import unused
 from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
-from cogzoo.rows import Row
+from cogzoo.support.files import unused
+from cogzoo.support.rows import Row
 
 app = typer.Typer()
 DEMO_STEPS = 2_200_000
@@ -30,12 +30,12 @@ def demo(
     trained = _train(TWO_PLAYER_ID, out, "ppo", seed, steps, {"condition": DEMO_CONDITIONS}, overwrite=False)
 
     from cogzoo.benchmarks.evaluation import evaluate
-    from cogzoo.benchmarks.films import film
+    from cogzoo.benchmarks.video import record_video
 
     agents, names = ["random", "dash", trained["policy"], "optimal"], ["random", "dash", "ppo", "optimal"]
     with progress("Comparing and filming"):
         rows = evaluate(TWO_PLAYER_ID, agents, 400, seed, env_args={"condition": "all"})
-        film(out / "demo.gif", TWO_PLAYER_ID, agents, 2, seed, env_args={"condition": [12, 3]}, labels=names)
+        record_video(out / "demo.gif", TWO_PLAYER_ID, agents, 2, seed, env_args={"condition": [12, 3]}, labels=names)
     for row, name in zip(rows, names, strict=True):
         row.update(agent=name, conditions_won=sum(each["success_rate"] == 1 for each in row["conditions"]))
     _show_evaluation(rows, json)
@@ -128,10 +128,10 @@ def evaluate_agents(
         rows = evaluate(env_id, agents, episodes, seed, partner, env_args, update)
     _show_evaluation(rows, json)
     if gif:
-        from cogzoo.benchmarks.films import film
+        from cogzoo.benchmarks.video import record_video
 
         with progress("Filming"):
-            film(gif, env_id, agents, min(gif_episodes, episodes), seed, partner, env_args)
+            record_video(gif, env_id, agents, min(gif_episodes, episodes), seed, partner, env_args)
         note(f"Wrote {gif}")
 
 

@@ -11,7 +11,7 @@ from cogzoo import checks
 from cogzoo.cli.fitting import fit_saved, read_data
 from cogzoo.cli.options import EnvArgs, Jobs, Json, Scheduler, Seed, read_pairs
 from cogzoo.cli.output import note, present, progress, show, table
-from cogzoo.extras import require
+from cogzoo.support.extras import require
 
 app = typer.Typer()
 bench = typer.Typer(help="Benchmark the environments and the agents.", no_args_is_help=True)
@@ -60,9 +60,9 @@ def scores(
     """Score RL agents, models of people and people in every environment."""
     from cogzoo.benchmarks import likeness as likeness_scores
     from cogzoo.benchmarks import protocol
-    from cogzoo.benchmarks.report import Report
     from cogzoo.benchmarks.scores import score_sections, tracks_for
     from cogzoo.fitting import Settings, Workers
+    from cogzoo.support.report import Report
 
     tracks = track or list(protocol.TRACKS)
     agents = agent or []
@@ -95,9 +95,9 @@ def cross_play(
     """Play Zombie Escape with strangers, and in conditions that training never saw."""
     from cogzoo.benchmarks.cross_play import cross_play_sections
     from cogzoo.benchmarks.protocol import BASELINES, VERSION
-    from cogzoo.benchmarks.report import Report
     from cogzoo.benchmarks.scores import tracks_for
-    from cogzoo.workers import Workers
+    from cogzoo.support.report import Report
+    from cogzoo.support.workers import Workers
 
     for each in agent or []:
         tracks_for(each, ["zombie-escape"])

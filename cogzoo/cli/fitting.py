@@ -106,10 +106,10 @@ def compare(
 ) -> None:
     """Compare models by summed AIC, BIC and cross-validated log-likelihood."""
     from cogzoo.agents.fit_file import load_fits
-    from cogzoo.benchmarks.findings.comparison import comparison_section
-    from cogzoo.benchmarks.report import Report
     from cogzoo.fitting import Settings, Workers
     from cogzoo.fitting.runs import SOURCE_MODELS, cross_validate, model_class
+    from cogzoo.reproduce.comparison import comparison_section
+    from cogzoo.support.report import Report
 
     workers = Workers(jobs, scheduler)
     if folds == 1:
@@ -147,8 +147,8 @@ def recover(
     json: Json = False,
 ) -> None:
     """Fit simulated participants: parameter recovery, and a confusion matrix of models."""
-    from cogzoo.benchmarks.findings.recovery import recovery_report
     from cogzoo.fitting import Settings, Workers
+    from cogzoo.reproduce.recovery import recovery_report
 
     with progress("Fitting simulated participants") as update:
         report = recovery_report(

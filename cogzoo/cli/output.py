@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from cogzoo.rows import Row, cell, plain, scalar_columns
+from cogzoo.support.rows import Row, cell, plain, scalar_columns
 
 if TYPE_CHECKING:
-    from cogzoo.benchmarks.report import Report
+    from cogzoo.support.report import Report
 
 
 def show(rows: Sequence[Row], as_json: bool, title: str = "") -> None:

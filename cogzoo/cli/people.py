@@ -10,9 +10,9 @@ import typer
 
 from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, TrialsOut, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show
-from cogzoo.extras import require
-from cogzoo.files import unused
 from cogzoo.registry import full_id
+from cogzoo.support.extras import require
+from cogzoo.support.files import unused
 
 app = typer.Typer()
 _STUDY_HELP = "A study file, or a shipped one: quick, dissertation, color-clouds, gabor or urn."
@@ -160,7 +160,7 @@ def replay(
     if gif:
         from PIL import Image
 
-        from cogzoo.benchmarks.films import save_gif
+        from cogzoo.benchmarks.video import save_gif
         from cogzoo.envs.screen import frame
 
         save_gif(gif, (Image.fromarray(frame(env.game, 0)) for env, _, _ in replays.replay(chosen[0])), 15)

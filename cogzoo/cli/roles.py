@@ -8,7 +8,7 @@ import typer
 
 from cogzoo.cli.options import Json, Seed, TrialsOut, ending_in
 from cogzoo.cli.output import note, progress, show
-from cogzoo.files import replacing, unused, write_csv
+from cogzoo.support.files import replacing, unused, write_csv
 
 app = typer.Typer()
 Dyads = Annotated[int, typer.Option(min=1)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cogzoo.agents.fit_file import Fits
-from cogzoo.rows import Row
+from cogzoo.support.rows import Row
 
 RESAMPLES = 10_000
 CRITERIA = {"aic": "aic", "bic": "bic", "cv": "cv_log_likelihood"}

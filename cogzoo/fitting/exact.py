@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from cogzoo.compiled import Array
+from cogzoo.data.zombie_escape import formal
 from cogzoo.fitting.search import spread_out
 from cogzoo.fitting.space import Space, free_parameters
-from cogzoo.fitting.zombie_trials import formal
 from cogzoo.models import BLE, UrnObserver
 from cogzoo.models.roles import histories
 

@@ -13,11 +13,11 @@ from cogzoo.agents.observers import with_task_prior
 from cogzoo.compiled import Array
 from cogzoo.envs.categorization import encode, stimuli
 from cogzoo.envs.categorization.recorded import Columns
-from cogzoo.extras import require
 from cogzoo.fitting.response_tables import task_of
 from cogzoo.fitting.search import spread_out
 from cogzoo.fitting.space import Space, free_parameters
 from cogzoo.models import Observer
+from cogzoo.support.extras import require
 
 REPEATS, SCORING_REPEATS = 10, 200
 

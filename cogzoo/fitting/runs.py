@@ -19,17 +19,17 @@ import pandas as pd
 
 from cogzoo import checks
 from cogzoo.agents.fit_file import Fits, load_fits
-from cogzoo.extras import require
-from cogzoo.files import unused
-from cogzoo.fitting.datasets import Dataset, load
+from cogzoo.data.datasets import Dataset, load
+from cogzoo.data.zombie_escape import formal
 from cogzoo.fitting.exact import RoleFit, UrnFit
 from cogzoo.fitting.ibs import IbsFit
 from cogzoo.fitting.observers import ObserverFit
 from cogzoo.fitting.space import Space, free_parameters
-from cogzoo.fitting.zombie_trials import formal
 from cogzoo.models import OBSERVERS, ROLE_MODELS, URN_FORMS, Model, Observer, UrnObserver
-from cogzoo.rows import Row
-from cogzoo.workers import Workers
+from cogzoo.support.extras import require
+from cogzoo.support.files import unused
+from cogzoo.support.rows import Row
+from cogzoo.support.workers import Workers
 
 MODELS_FOR: dict[str, dict[str, Any]] = {
     "color-clouds": OBSERVERS,

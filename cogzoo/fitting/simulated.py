@@ -10,10 +10,10 @@ from cogzoo.agents import play, run
 from cogzoo.agents.human_models import model_agent
 from cogzoo.agents.observers import ObserverAgent
 from cogzoo.compiled import Array
+from cogzoo.data.datasets import Dataset
 from cogzoo.envs import make_batch
 from cogzoo.envs.categorization import decode
 from cogzoo.envs.zombie_escape.conditions import FORMAL
-from cogzoo.fitting.datasets import Dataset
 from cogzoo.fitting.response_tables import task_of
 from cogzoo.fitting.runs import model_class
 from cogzoo.fitting.space import BOUNDARIES, Space, free_parameters

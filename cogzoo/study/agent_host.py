@@ -10,8 +10,8 @@ from multiprocessing.managers import BaseManager
 from typing import Any
 
 from cogzoo.envs.zombie_escape import STAY
-from cogzoo.rows import Row
 from cogzoo.study.match import Match
+from cogzoo.support.rows import Row
 
 PATIENCE = 20.0  # seconds for which an agent may keep its partner waiting
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from cogzoo.envs.categorization import Categorization, encode
 from cogzoo.randomness import derive_seeds
-from cogzoo.rows import Row
 from cogzoo.study import sitting
 from cogzoo.study.participant import Participant
 from cogzoo.study.store import change, insert
+from cogzoo.support.rows import Row
 
 if TYPE_CHECKING:
     from cogzoo.study.guide import Guide

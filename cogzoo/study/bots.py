@@ -11,10 +11,11 @@ from websockets.asyncio.client import connect
 from websockets.asyncio.server import broadcast
 
 from cogzoo.compiled import Array, jit
-from cogzoo.envs.zombie_escape import CONDITIONS, STAY, ZombieEscape, rules, tactics
-from cogzoo.envs.zombie_escape.solver import start_of
-from cogzoo.rows import Row
+from cogzoo.envs.zombie_escape import CONDITIONS, STAY, ZombieEscape, rules
+from cogzoo.envs.zombie_escape.control import tactics
+from cogzoo.envs.zombie_escape.control.solver import start_of
 from cogzoo.study.settings import Study
+from cogzoo.support.rows import Row
 
 _RETREAT = 4.0  # ticks
 

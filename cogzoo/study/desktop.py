@@ -20,12 +20,12 @@ from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.sampling import AIASSampling
 from cogzoo.envs.urn import Urn
 from cogzoo.envs.zombie_escape import STAY, rules
-from cogzoo.files import as_text
 from cogzoo.randomness import derive_seeds
-from cogzoo.rows import Row, plain
 from cogzoo.study import sitting
 from cogzoo.study.match import Match
 from cogzoo.study.window import Closed, Window
+from cogzoo.support.files import as_text
+from cogzoo.support.rows import Row, plain
 
 FIXATION, GABOR_TIME, FEEDBACK = 0.5, 0.05, 0.9  # seconds
 _ONE_PLAYER = (("f", "left"), ("j", "right"))

@@ -7,11 +7,11 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from cogzoo.envs.zombie_escape import rules
-from cogzoo.rows import Row
 from cogzoo.study.agent_host import AgentFailed, AgentPartner
 from cogzoo.study.match import Match
 from cogzoo.study.participant import Participant
 from cogzoo.study.store import change, insert
+from cogzoo.support.rows import Row
 
 if TYPE_CHECKING:
     from cogzoo.study.guide import Guide

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cogzoo.envs.zombie_escape.ticks import tick_columns
-from cogzoo.files import write_csv
-from cogzoo.rows import Row
 from cogzoo.study.match import actions_of
 from cogzoo.study.replay import replay
 from cogzoo.study.store import read_study
+from cogzoo.support.files import write_csv
+from cogzoo.support.rows import Row
 
 _IDS = ["prolific_pid", "study_id", "session_id"]
 _ABOUT = ["joined", "phase", "outcome", "failed_checks", "dyad", "seat", "bonus"]

@@ -17,7 +17,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cogzoo.rows import Row
 from cogzoo.study.agent_host import AgentHost
 from cogzoo.study.alone import run_alone
 from cogzoo.study.dyad import Dyad
@@ -25,6 +24,7 @@ from cogzoo.study.match import Match, protocol
 from cogzoo.study.participant import Participant
 from cogzoo.study.settings import OUTCOMES, Study
 from cogzoo.study.store import Statement, Store, change, insert
+from cogzoo.support.rows import Row
 
 MAX_EVENTS = 2000  # kept for one participant in one run of the server
 MAX_VISITS = 200_000

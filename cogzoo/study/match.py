@@ -13,7 +13,7 @@ from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.conditions import experiment_order
 from cogzoo.envs.zombie_escape.game import TeamGame
 from cogzoo.randomness import derive_seeds
-from cogzoo.rows import Row
+from cogzoo.support.rows import Row
 
 LETTERS = "LSR"  # a trial's actions are stored as a letter a tick
 

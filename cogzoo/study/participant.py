@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from cogzoo.envs.zombie_escape import STAY
-from cogzoo.rows import Row
+from cogzoo.support.rows import Row
 
 
 class Link:

@@ -16,9 +16,9 @@ import numpy as np
 from websockets.exceptions import WebSocketException
 
 from cogzoo import checks
-from cogzoo.rows import Row
 from cogzoo.study.bots import Bot, load_tactics
 from cogzoo.study.settings import read_settings
+from cogzoo.support.rows import Row
 
 MAX_DYADS = 1500
 _ARRIVALS_A_SECOND = 100

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from cogzoo import checks
+from cogzoo.data.tables import Table, read_table
 from cogzoo.envs import SingleEnv
 from cogzoo.envs.zombie_escape.game import TeamGame
 from cogzoo.models.roles import MAX_MARGIN
-from cogzoo.rows import Row
 from cogzoo.study.match import LETTERS, actions_of
 from cogzoo.study.store import read_study
-from cogzoo.tables import Table, read_table
+from cogzoo.support.rows import Row
 
 _COLUMNS = ("dyad", "condition", "trial", "margin", "first_target", "actions_0", "actions_1")
 

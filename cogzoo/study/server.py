@@ -20,10 +20,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from cogzoo.envs.zombie_escape import STAY
-from cogzoo.rows import Row
 from cogzoo.study.guide import Guide, Refused
 from cogzoo.study.participant import Link, Participant
 from cogzoo.study.settings import Study
+from cogzoo.support.rows import Row
 
 MAX_MESSAGE_BYTES = 16_384
 MESSAGES_A_SECOND, BURST = 60, 120

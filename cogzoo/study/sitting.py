@@ -10,7 +10,7 @@ from cogzoo.envs import Game, SingleEnv
 from cogzoo.envs.categorization import Categorization, ColorClouds, Gabor, decode, pictures
 from cogzoo.envs.urn import Urn
 from cogzoo.registry import game_of
-from cogzoo.rows import Row, plain
+from cogzoo.support.rows import Row, plain
 
 ENV_IDS = {"color-clouds": "cogzoo/ColorClouds-v0", "gabor": "cogzoo/Gabor-v0", "urn": "cogzoo/Urn-v0"}
 URN_COLOURS = ("red", "green")

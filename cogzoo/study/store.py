@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cogzoo.files import check_format
-from cogzoo.rows import Row
+from cogzoo.support.files import check_format
+from cogzoo.support.rows import Row
 
 FORMAT, VERSION = "cogzoo-study", 1
 Statement = tuple[str, Sequence[Any]]

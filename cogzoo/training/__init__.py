@@ -1,6 +1,6 @@
 """Training with Stable-Baselines3. Importing this package needs the `train` extra."""
 
-from cogzoo.extras import require
+from cogzoo.support.extras import require
 
 require("train", "stable_baselines3", "tensorboard")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from cogzoo.files import replacing
-from cogzoo.plotting import new_figure, save_figure
+from cogzoo.support.files import replacing
+from cogzoo.support.plotting import new_figure, save_figure
 
 _FILES = ("policy.npz", "model.zip", "curve.csv", "curve.png")
 _FOLDERS = ("checkpoints", "tensorboard")

@@ -9,11 +9,11 @@ from cogzoo.agents import run
 from cogzoo.agents.strangers import TEST_PEOPLE, TRAINING_PARTNERS, training_conditions, unseen_conditions
 from cogzoo.benchmarks import protocol, scores
 from cogzoo.benchmarks.cross_play import together
-from cogzoo.benchmarks.findings.categorization import categorization_report
 from cogzoo.benchmarks.likeness import held_out_log_likelihood
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.fitting import Settings, Workers, fit, load
 from cogzoo.fitting.simulated import simulated_people
+from cogzoo.reproduce.categorization import categorization_report
+from cogzoo.support.report import Report, Section
 from cogzoo.training import recipes
 
 

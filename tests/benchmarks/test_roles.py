@@ -6,8 +6,8 @@ from support import cogzoo, cogzoo_rows
 from cogzoo.agents import run
 from cogzoo.benchmarks import role_analysis as analysis
 from cogzoo.benchmarks.experiment import simulate
-from cogzoo.benchmarks.findings.roles import roles_report
 from cogzoo.fitting import read_trials
+from cogzoo.reproduce.roles import roles_report
 
 
 @pytest.fixture(scope="module")

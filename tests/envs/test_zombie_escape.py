@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cogzoo.agents import run
 from cogzoo.envs.zombie_escape import CONDITIONS, Feature, ZombieEscape, generate_conditions
-from cogzoo.envs.zombie_escape.solver import solve
+from cogzoo.envs.zombie_escape.control.solver import solve
 
 TEAM = "cogzoo/ZombieEscapeTeam-v0"
 # From an independent implementation: mirror condition, ticks and margin when both dash, then the best

@@ -10,7 +10,8 @@ import pytest
 from scipy.io import savemat
 from scipy.stats import entropy
 
-from cogzoo.fitting import Settings, Workers, fit, load, published
+from cogzoo.data import published
+from cogzoo.fitting import Settings, Workers, fit, load
 from cogzoo.fitting.simulated import simulated_people
 
 CLEAN = """Subj_idx,Stimulus,Response,Confidence,RT_decConf,Difficulty,Orientation,Task

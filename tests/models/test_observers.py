@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 from cogzoo.agents import run
-from cogzoo.benchmarks.findings.hick import mean_samples
 from cogzoo.benchmarks.model_speed import riemann_aias
 from cogzoo.models import AIAS, AIRS, AISS, OBSERVERS, AISSOnce, Bayes, Difference, Max, Race, comparative_confidence
 from cogzoo.randomness import normals, streams
+from cogzoo.reproduce.hick import mean_samples
 
 
 def repeated(values, count=40_000):

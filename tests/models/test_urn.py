@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 from cogzoo.agents import run
-from cogzoo.benchmarks.findings.urn import exact_accuracy
 from cogzoo.models import UrnObserver
+from cogzoo.reproduce.urn import exact_accuracy
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from cogzoo.compiled import Array
 from cogzoo.envs.game import CompiledGame, Task
 from cogzoo.envs.role_choice import rules
 from cogzoo.envs.zombie_escape import Condition, ZombieEscape
+from cogzoo.envs.zombie_escape.control.controller import Population
+from cogzoo.envs.zombie_escape.control.solver import best_retreat
 from cogzoo.envs.zombie_escape.game import TeamGame
-from cogzoo.envs.zombie_escape.movement import Population
 from cogzoo.envs.zombie_escape.observation import MAX_MARGIN
-from cogzoo.envs.zombie_escape.solver import best_retreat
 
 if TYPE_CHECKING:
     import pygame

@@ -4,12 +4,13 @@ from enum import IntEnum
 
 from cogzoo.compiled import Array, Record, inline, jit, record_type
 from cogzoo.envs.game import results_of
-from cogzoo.envs.zombie_escape import episodes, movement
+from cogzoo.envs.zombie_escape import episodes
+from cogzoo.envs.zombie_escape.control import controller
 from cogzoo.envs.zombie_escape.observation import MAX_MARGIN, UNIT, observe_history
 from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED, tick
 from cogzoo.randomness import STREAM, normal, random_bits
 
-PLAYER = record_type([*STREAM, *movement.MOVEMENT_FIELDS, ("margin", "f8"), ("wins", "i8"), ("losses", "i8")])
+PLAYER = record_type([*STREAM, *controller.MOVEMENT_FIELDS, ("margin", "f8"), ("wins", "i8"), ("losses", "i8")])
 RESULTS = results_of(*episodes.RESULT_FIELDS, ("intended_baiter", "i8"))
 
 
@@ -37,19 +38,19 @@ def _begin(game: Record, pool: Array, dyad: Array, population: tuple) -> None:
     deviation = normal(game)
     for seat in range(2):
         player = dyad[seat]
-        movement.recruit(player, population, deviation)
-        player.stream, player.experience = random_bits(game), movement.PAST_PRACTICE
+        controller.recruit(player, population, deviation)
+        player.stream, player.experience = random_bits(game), controller.PAST_PRACTICE
         player.tries[0] = player.tries[1] = player.margin = player.wins = player.losses = 0
 
 
 @jit
 def _play_trial(now: Array, future: Array, dyad: Array, baiter: int, retreat: float) -> None:
     for seat in range(2):
-        movement.take_role(dyad[seat], baiter, retreat, 1)
+        controller.take_role(dyad[seat], baiter, retreat, 1)
     while not now[0].ended:
-        tick(now[0], movement.move(dyad[0], now, future, 0, 1), movement.move(dyad[1], now, future, 1, 1))
+        tick(now[0], controller.move(dyad[0], now, future, 0, 1), controller.move(dyad[1], now, future, 1, 1))
     for seat in range(2):
-        movement.practise(dyad[seat], False)
+        controller.practise(dyad[seat], False)
 
 
 @inline

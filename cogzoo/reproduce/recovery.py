@@ -9,12 +9,12 @@ import numpy as np
 
 from cogzoo import checks
 from cogzoo.agents.fit_file import Fits
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.fitting import Settings, Workers, fit
 from cogzoo.fitting.runs import MODELS_FOR, SOURCE_MODELS, model_class
 from cogzoo.fitting.simulated import simulated_people
 from cogzoo.fitting.space import Space
-from cogzoo.plotting import GREY, draw_matrix, new_figure
+from cogzoo.support.plotting import GREY, draw_matrix, new_figure
+from cogzoo.support.report import Report, Section
 
 RECOVERED = 0.7  # the rank correlation of true and fitted values from which a parameter counts as recovered
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cogzoo.extras import require
+from cogzoo.support.extras import require
 
 
 @dataclass(frozen=True)

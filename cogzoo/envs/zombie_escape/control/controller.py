@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cogzoo.compiled import Array, Record, inline, jit
-from cogzoo.envs.zombie_escape import tactics
+from cogzoo.envs.zombie_escape.control import tactics
 from cogzoo.envs.zombie_escape.rules import LEFT, RIGHT, STAY
 from cogzoo.models.parameters import Model, parameter
 from cogzoo.randomness import normal, uniform

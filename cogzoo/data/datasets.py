@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from cogzoo import checks
+from cogzoo.data import published, zombie_escape
+from cogzoo.data.tables import Table, read_table
 from cogzoo.envs.categorization import stimuli
-from cogzoo.fitting import published, zombie_trials
 from cogzoo.models.urn import MAX_OTHERS, MAX_SAMPLE_SIZE
-from cogzoo.tables import Table, read_table
 
 _MATLAB_FIELDS = {"config": "configuration", "target_x": "x", "target_y": "y", "estD": "response", "estC": "confidence"}
 _WHO = [
@@ -22,7 +22,7 @@ _WHO = [
     for ending in ("", "_id", "id", "_idx", "_no", "_nr", "_number")
 ]
 _KNOWN = {
-    *zombie_trials.COLUMNS,
+    *zombie_escape.COLUMNS,
     *_MATLAB_FIELDS.values(),
     *("participant", "subj_idx", "stimulus", "choice", "difficulty", "orientation", "task", "own_red"),
 }
@@ -42,7 +42,7 @@ class Dataset:
         return replace(self, trials=self.trials[self.trials["participant"].isin(participants)])
 
     def participants(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        for _, trials in self.trials.groupby(zombie_trials.natural_rank(self.trials["participant"])):
+        for _, trials in self.trials.groupby(zombie_escape.natural_rank(self.trials["participant"])):
             yield trials["participant"].iloc[0], trials.reset_index(drop=True)
 
 
@@ -108,7 +108,7 @@ def _matlab(path: Path) -> Table:
 
 def _read(table: Table, name: str) -> Dataset:
     if "baiter" in table or "dyad" in table:
-        trials = zombie_trials.check_trials(table)
+        trials = zombie_escape.check_trials(table)
         return Dataset("zombie-escape", name, trials.assign(participant=trials["dyad"]))
     urn = "own_red" in table or "chose_red_1" in table
     answers = ["response" if "response" in table else "choice", *["confidence"] * (not urn)]

@@ -9,9 +9,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from cogzoo.files import replacing
-from cogzoo.plotting import save_figure
-from cogzoo.rows import cell, plain, scalar_columns
+from cogzoo.support.files import replacing
+from cogzoo.support.plotting import save_figure
+from cogzoo.support.rows import cell, plain, scalar_columns
 
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem;color:#222}
 img{max-width:100%}table{border-collapse:collapse;margin:1rem 0}h2{margin-top:2.2rem}

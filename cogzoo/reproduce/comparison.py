@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from cogzoo.agents.fit_file import Fits
-from cogzoo.benchmarks.report import Section
 from cogzoo.fitting import compare
-from cogzoo.plotting import GREY, draw_bars, new_figure
+from cogzoo.support.plotting import GREY, draw_bars, new_figure
+from cogzoo.support.report import Section
 
 _LABELS = {"aic": "AIC", "bic": "BIC", "cv": "-2 x cross-validated log-likelihood"}
 

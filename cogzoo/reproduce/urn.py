@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 
 from cogzoo.agents import make_agent
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.envs.urn import RED, Urn
 from cogzoo.models import UrnObserver
-from cogzoo.plotting import new_figure
+from cogzoo.support.plotting import new_figure
+from cogzoo.support.report import Report, Section
 
 _OWN = np.arange(9)
 

@@ -14,7 +14,7 @@ import pandas as pd
 from bs4 import UnicodeDammit
 
 from cogzoo.compiled import Array
-from cogzoo.extras import require
+from cogzoo.support.extras import require
 
 MAX_BYTES = 2**29
 MAX_COLUMNS = 2000

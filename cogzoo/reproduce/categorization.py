@@ -10,14 +10,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from cogzoo.agents.fit_file import Fits
-from cogzoo.benchmarks.findings.comparison import comparison_section
-from cogzoo.benchmarks.findings.curves import across, band, bars
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.fitting import Dataset
 from cogzoo.fitting.runs import SOURCE_MODELS
 from cogzoo.fitting.simulated import respond
 from cogzoo.models import AIAS
-from cogzoo.plotting import BLUE, GREEN, GREY, RED, new_figure
+from cogzoo.reproduce.comparison import comparison_section
+from cogzoo.reproduce.curves import across, band, bars
+from cogzoo.support.plotting import BLUE, GREEN, GREY, RED, new_figure
+from cogzoo.support.report import Report, Section
 
 _REPEATS = 60
 _SLOWEST = 0.99  # the quantile above which a participant's response times are left out

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cogzoo.files import replacing
+from cogzoo.support.files import replacing
 
 RED, BLUE, GREEN, PURPLE, GREY = "#d62d28", "#2860d6", "#28a046", "#8040b0", "#888888"
 

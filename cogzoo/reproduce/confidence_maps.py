@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.models import AIAS, Difference, Max
-from cogzoo.plotting import new_figure
+from cogzoo.support.plotting import new_figure
+from cogzoo.support.report import Report, Section
 
 _DIVISIONS, _RUNS = 30, 1000
 _CORNERS = np.array([(0, 0), (1, 0), (0.5, 3**0.5 / 2)])

@@ -22,7 +22,7 @@ def hick(
     json: Json = False,
 ) -> None:
     """Figure 2.5: AIAS follows Hick's law."""
-    from cogzoo.benchmarks.findings.hick import hick_report
+    from cogzoo.reproduce.hick import hick_report
 
     with progress("Simulating", 20) as update:
         report = hick_report(trials, seed, update)
@@ -32,7 +32,7 @@ def hick(
 @app.command()
 def urn(out: Out = Path("runs/urn"), json: Json = False) -> None:
     """Figure S1: what others' choices and confidence tell the ideal observer."""
-    from cogzoo.benchmarks.findings.urn import urn_report
+    from cogzoo.reproduce.urn import urn_report
 
     present(urn_report(), out, json)
 
@@ -40,7 +40,7 @@ def urn(out: Out = Path("runs/urn"), json: Json = False) -> None:
 @app.command("confidence-maps")
 def confidence_maps(out: Out = Path("runs/confidence-maps"), seed: Seed = 0, json: Json = False) -> None:
     """Figure 2.3D: each model's confidence over the true posteriors."""
-    from cogzoo.benchmarks.findings.confidence_maps import maps_report
+    from cogzoo.reproduce.confidence_maps import maps_report
 
     present(maps_report(seed), out, json)
 
@@ -48,8 +48,8 @@ def confidence_maps(out: Out = Path("runs/confidence-maps"), seed: Seed = 0, jso
 def _categorization(
     task: str, data: str, out: Path, effort: float, jobs: int | None, scheduler: str | None, seed: int, json: bool
 ) -> None:
-    from cogzoo.benchmarks.findings.categorization import categorization_report
     from cogzoo.fitting import Settings, Workers
+    from cogzoo.reproduce.categorization import categorization_report
 
     people = read_data(data)
     settings = Settings(effort=effort, seed=seed)
@@ -106,10 +106,10 @@ def roles(
     from dataclasses import replace
 
     from cogzoo.benchmarks.experiment import simulate
-    from cogzoo.benchmarks.findings.roles import roles_report
-    from cogzoo.extras import require
+    from cogzoo.data.zombie_escape import formal
     from cogzoo.fitting import Settings, Workers, load, read_trials
-    from cogzoo.fitting.zombie_trials import formal
+    from cogzoo.reproduce.roles import roles_report
+    from cogzoo.support.extras import require
 
     require("fit", "statsmodels")
     with progress("Reading" if table else "Playing", None if table else 20 * dyads) as update:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cogzoo.extras import require
+from cogzoo.support.extras import require
 
 _HOST = "https://raw.githubusercontent.com"
 _REPOSITORIES = {

@@ -11,14 +11,14 @@ from cogzoo.agents.loop import play, seat
 from cogzoo.benchmarks.evaluation import line_up
 from cogzoo.envs import make_batch
 from cogzoo.envs.screen import frame
-from cogzoo.files import replacing
 from cogzoo.randomness import derive_seeds
+from cogzoo.support.files import replacing
 
 PANEL_WIDTH = 480
 MAX_FRAMES = 1500
 
 
-def film(
+def record_video(
     path: Path,
     env_id: str,
     agents: Sequence[Any],

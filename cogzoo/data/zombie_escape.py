@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cogzoo.data.tables import Table, read_table
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED
 from cogzoo.models.roles import MAX_MARGIN
-from cogzoo.tables import Table, read_table
 
 COLUMNS = ("dyad", "condition", "trial", "baiter", "success", "margin")
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from cogzoo.agents.fit_file import load_fits, shipped_fits
 from cogzoo.agents.observers import with_task_prior
-from cogzoo.benchmarks.report import Report, Section
 from cogzoo.compiled import Array
 from cogzoo.envs.categorization import ColorClouds, Gabor
 from cogzoo.models import AIAS
-from cogzoo.plotting import BLUE, GREY, RED, new_figure
+from cogzoo.support.plotting import BLUE, GREY, RED, new_figure
+from cogzoo.support.report import Report, Section
 
 COUNTS = np.array([2, 3, 4, 5, 6, 8, 10])
 _REFERENCE = "sigma 0.7, epsilon 0.03"

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from cogzoo.agents.fit_file import Fits
 from cogzoo.benchmarks import role_analysis as analysis
-from cogzoo.benchmarks.findings.comparison import comparison_section
-from cogzoo.benchmarks.findings.curves import across, band, bars
-from cogzoo.benchmarks.report import Report, Section
-from cogzoo.fitting.zombie_trials import formal
+from cogzoo.data.zombie_escape import formal
 from cogzoo.models import BLE, ROLE_MODELS
 from cogzoo.models.roles import histories
-from cogzoo.plotting import BLUE, GREY, RED, new_figure
+from cogzoo.reproduce.comparison import comparison_section
+from cogzoo.reproduce.curves import across, band, bars
+from cogzoo.support.plotting import BLUE, GREY, RED, new_figure
+from cogzoo.support.report import Report, Section
 
 # Figure 4.9's panels: the column, its label, and the width of its bins.
 _PANELS = [

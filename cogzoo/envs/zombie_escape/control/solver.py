@@ -11,8 +11,9 @@ from functools import lru_cache
 import numpy as np
 
 from cogzoo.compiled import Array, Record, jit
-from cogzoo.envs.zombie_escape import rules, tactics
+from cogzoo.envs.zombie_escape import rules
 from cogzoo.envs.zombie_escape.conditions import Condition
+from cogzoo.envs.zombie_escape.control import tactics
 from cogzoo.envs.zombie_escape.game import ZombieEscape
 from cogzoo.envs.zombie_escape.rules import LEFT, RIGHT, STAY
 from cogzoo.randomness import below, streams, uniform

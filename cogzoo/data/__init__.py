@@ -1,0 +1,1 @@
+"""Reading tables of trials and the published data sets."""

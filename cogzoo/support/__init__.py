@@ -1,0 +1,1 @@
+"""Helpers that every layer shares: files, tables of results, figures, reports, notices and workers."""
