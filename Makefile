@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := $(shell find cogzoo -name '*.py')
 
 .PHONY: demo test lint install
 
@@ -16,14 +15,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: .venv/installed .venv/compiled
+install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
-
-# numba's cache does not notice an edit to a function that a kernel calls in another file.
-.venv/compiled: $(shell grep -lE '^@(jit|inline)' $(SOURCES)) | .venv/installed
-	find cogzoo -name '*.nb[ic]' -delete
 	touch $@

@@ -1,13 +1,19 @@
 """The one way in which cogzoo compiles a function, and the types that kernels pass around."""
 
+import os
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 import numpy.typing as npt
+from platformdirs import user_cache_path
+
+from cogzoo.support.sources import source_digest
 
 Array: TypeAlias = npt.NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array; kernels read its fields as attributes
@@ -30,11 +36,29 @@ _njit: Any = partial(numba.njit, error_model="numpy")
 
 
 def jit(function: _Function) -> _Function:
-    """Compile on first use and keep the result on disk."""
+    """Compile a function with numba on first use, and keep the result on disk until its sources change."""
+    folder = _cache_folder(function.__module__)
+    if folder is None:
+        return _njit(function)
+    # numba notices changes to the function's own file only, so each state of its imports gets its own folder.
+    chosen_by_user = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
     try:
         return _njit(function, cache=True)
-    except RuntimeError:  # no cache folder is writable
-        return _njit(function)
+    finally:
+        numba.config.CACHE_DIR = chosen_by_user
+
+
+def _cache_folder(module: str) -> Path | None:
+    """None where nothing can be cached: the module has no file, or the folder cannot be written."""
+    digest = source_digest(module)
+    if digest is None:
+        return None
+    root = Path(numba.config.CACHE_DIR or user_cache_path("cogzoo") / "kernels")
+    folder = root / (f"{digest}-boundscheck" if numba.config.BOUNDSCHECK else digest)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def bound(kernel: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
