@@ -1,4 +1,4 @@
-"""The one way in which cogzoo compiles a function, and the types that kernels pass around."""
+"""How cogzoo compiles a function, and the types that kernels pass around."""
 
 import os
 import zlib
@@ -17,11 +17,13 @@ from cogzoo.support.sources import source_digest
 
 Array: TypeAlias = npt.NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array; kernels read its fields as attributes
+Field: TypeAlias = tuple[str, str] | tuple[str, str, int | tuple[int, ...]]  # of a NumPy record: name, type, shape
 
+_Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def record_type(fields: Iterable[tuple[Any, ...]]) -> np.dtype:
+def record_type(fields: Iterable[Field]) -> np.dtype:
     """A structured type for kernels. Its last field keeps numba from taking it for part of a longer one."""
     fields = list(fields)
     return np.dtype([*fields, (f"end_{zlib.crc32(repr(fields).encode())}", "u1")], align=True)
@@ -32,19 +34,38 @@ def field_names(dtype: np.dtype) -> tuple[str, ...]:
     return (dtype.names or ())[:-1]
 
 
-_njit: Any = partial(numba.njit, error_model="numpy")
+_njit = partial(numba.njit, error_model="numpy")
 
 
 def jit(function: _Function) -> _Function:
     """Compile a function with numba on first use, and keep the result on disk until its sources change."""
+    return _cached(function, counts_references=True)
+
+
+def kernel(function: _Function) -> _Function:
+    """As `jit`, and faster, for a function that creates no array. It may call `jit` functions that do."""
+    return _cached(function, counts_references=False)
+
+
+def inline(function: _Function) -> _Function:
+    """For the small steps of a hot loop, where a call would cost as much as the work. They must create no array."""
+    return _njit(function, forceinline=True)
+
+
+def template(function: _Function) -> _Function:
+    """For a loop that takes compiled functions as arguments. It is pasted into its caller, which can then be cached."""
+    return _njit(function, inline="always")
+
+
+def _cached(function: _Function, counts_references: bool) -> _Function:
     folder = _cache_folder(function.__module__)
     if folder is None:
-        return _njit(function)
+        return _njit(function, _nrt=counts_references)
     # numba notices changes to the function's own file only, so each state of its imports gets its own folder.
     chosen_by_user = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        return _njit(function, cache=True)
+        return _njit(function, _nrt=counts_references, cache=True)
     finally:
         numba.config.CACHE_DIR = chosen_by_user
 
@@ -61,16 +82,13 @@ def _cache_folder(module: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def bound(kernel: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
+def bound(
+    function: Callable[..., _Result], *arguments: object, later: tuple[object, ...] = ()
+) -> Callable[..., _Result]:
     """A call with these first arguments that skips numba's dispatch, which is half the cost of a small kernel.
 
     Any further arguments must have exactly the types of the examples in `later`.
     """
-    if hasattr(kernel, "compile"):  # it has none under NUMBA_DISABLE_JIT
-        kernel = kernel.compile(tuple(map(numba.typeof, (*arguments, *later))))
-    return partial(kernel, *arguments)
-
-
-def inline(function: _Function) -> _Function:
-    """For the small steps of a hot loop, where a call would cost as much as the work."""
-    return _njit(function, forceinline=True)
+    if hasattr(function, "compile"):  # it has none under NUMBA_DISABLE_JIT
+        function = function.compile(tuple(map(numba.typeof, (*arguments, *later))))
+    return partial(function, *arguments)

@@ -10,9 +10,9 @@ from statistics import NormalDist
 import numpy as np
 
 from cogzoo import checks
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Field, Record, inline, jit, record_type
 
-STREAM = [("stream", "u8")]
+STREAM: list[Field] = [("stream", "u8")]
 _STREAM_ONLY = record_type(STREAM)
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _PURPOSES = ("training", "validation", "evaluation", "fitting")
@@ -41,6 +41,7 @@ def uniform(row: Record) -> float:
 
 @inline
 def below(row: Record, count: int) -> int:
+    """A whole number from 0 to `count` - 1."""
     return int(uniform(row) * count)
 
 
@@ -66,6 +67,12 @@ def next_episode(row: Record) -> None:
 
 
 @jit
+def next_episodes(rows: Array) -> None:
+    for i in range(len(rows)):
+        next_episode(rows[i])
+
+
+@jit
 def keys(seeds: Array, salt: int = 0) -> Array:
     """Starting states for these seeds, unrelated for neighbouring seeds and for different salts."""
     states = np.empty(len(seeds), np.uint64)
@@ -76,7 +83,7 @@ def keys(seeds: Array, salt: int = 0) -> Array:
 
 @jit
 def uniforms(rows: Array) -> Array:
-    """One draw for each row."""
+    """A draw between 0 and 1 for each row, from that row's own stream."""
     draws = np.empty(len(rows))
     for i in range(len(rows)):
         draws[i] = uniform(rows[i])
@@ -85,6 +92,7 @@ def uniforms(rows: Array) -> Array:
 
 @jit
 def normals(rows: Array) -> Array:
+    """A standard normal draw for each row, from that row's own stream."""
     draws = np.empty(len(rows))
     for i in range(len(rows)):
         draws[i] = normal(rows[i])
@@ -113,7 +121,7 @@ def streams(seed: object, count: int) -> Array:
 
 
 def as_seeds(seeds: object) -> Array:
-    if isinstance(seeds, np.ndarray) and seeds.dtype == np.uint64:
+    if isinstance(seeds, np.ndarray) and seeds.dtype == np.uint64 and seeds.ndim == 1:
         return seeds
     listed = np.atleast_1d(np.asarray(seeds, dtype=object)).tolist()
     for seed in listed:
@@ -123,6 +131,14 @@ def as_seeds(seeds: object) -> Array:
 
 def fresh_seeds(count: int) -> Array:
     return np.random.default_rng().integers(2**64, size=count, dtype=np.uint64)
+
+
+def seed_from(generator: np.random.Generator) -> int:
+    """The seed that made an unused generator, so that it plays as that seed does, or else a draw from it."""
+    entropy = getattr(generator.bit_generator.seed_seq, "entropy", None)
+    unused = isinstance(entropy, int) and str(np.random.PCG64(entropy).state) == str(generator.bit_generator.state)
+    drawn = int(generator.integers(2**63))
+    return entropy if unused and isinstance(entropy, int) else drawn
 
 
 def derive_seeds(seed: int, purpose: str, count: int) -> Array:

@@ -1,27 +1,35 @@
-"""The interface of everything that plays: scripts, models of people, trained policies and people."""
+"""The interface of everything that plays: scripts, models of people and trained policies."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cogzoo.compiled import Array, record_type
+from cogzoo.compiled import Array, Field, kernel, record_type
 from cogzoo.envs import Task
-from cogzoo.envs.player import Transition
+from cogzoo.envs.partner import Transition
 from cogzoo.randomness import STREAM, as_seeds, keys, uniforms
 
 SEAT_BIT = np.uint64(2**63)  # a dyad's two seeds differ in this bit alone, so that it can share a coin
 
 
 class Agent(ABC):
-    """Plays one seat for a batch of participants, one a row. Only `act` has to be written."""
+    """Plays one seat for a batch of participants, one participant per row. Only `act` has to be written.
 
-    remembers: tuple[tuple[Any, ...], ...] = ()  # NumPy fields of `memory`, which start at zero
+    Attributes:
+        task: The task's settings.
+        remembers: The NumPy fields of `memory`, as (name, type) or (name, type, shape).
+        memory: A structured array with a row for each participant, which starts at zero.
+    """
+
+    remembers: Sequence[Field] = ()
 
     def __init__(self, task: Task) -> None:
         self.task = task
 
-    def reset(self, seeds: Any) -> None:
+    def reset(self, seeds: ArrayLike) -> None:
         """Start afresh, with one participant for each seed."""
         seeds = as_seeds(seeds)
         self.memory = np.zeros(len(seeds), record_type([*STREAM, *self.remembers]))
@@ -29,8 +37,10 @@ class Agent(ABC):
 
     def replace(self, rows: Array, seeds: Array) -> None:
         """Put new participants in these rows, and leave the others as they are."""
+        if len(self.memory[rows]) != len(seeds):
+            raise ValueError(f"Give one seed for each of the {len(self.memory[rows])} rows, not {len(seeds)}.")
         self.memory[rows] = 0
-        self.memory["stream"][rows] = keys(seeds, 1)
+        self.memory["stream"][rows] = keys(as_seeds(seeds), 1)
 
     @abstractmethod
     def act(self, observations: Array) -> Array:
@@ -50,6 +60,41 @@ class Agent(ABC):
     def choose(self, probabilities: Array) -> Array:
         """An index for each row, drawn with that row's probabilities."""
         return (probabilities[:, :-1].cumsum(1) < self.uniform()[:, None]).sum(1)
+
+    def checked(self, observations: ArrayLike) -> Array:
+        """The observations, if they can be this task's for these participants. Compiled code relies on that."""
+        if not hasattr(self, "memory"):
+            raise ValueError(f"Call reset(seeds) on this {type(self).__name__} before it plays.")
+        array, limits = np.asarray(observations, np.float32), self._limits
+        if array.shape != (len(self.memory), len(limits)):
+            raise ValueError(
+                f"This {type(self).__name__} plays {len(self.memory)} participant(s) of {self.task}, so observations "
+                f"must have the shape {(len(self.memory), len(limits))}, not {array.shape}."
+            )
+        if not _within(array, limits):
+            raise ValueError(f"The observations hold NaN, or values far outside {self.task.observation_space}.")
+        return array
+
+    def checked_transition(self, transition: Transition) -> Transition:
+        flags = np.asarray(transition.trial_ended, bool), np.asarray(transition.episode_ended, bool)
+        if any(each.shape != self.memory.shape for each in flags):
+            raise ValueError(f"trial_ended and episode_ended must hold one flag for each of {len(self.memory)} rows.")
+        return Transition(*transition[:3], self.checked(transition.next_observations), *flags)
+
+    @cached_property
+    def _limits(self) -> Array:
+        """The largest size of each feature, with room for noise that a wrapper adds."""
+        space = self.task.observation_space
+        return np.minimum(10 * np.maximum(np.abs(space.low), np.abs(space.high)).astype(float), 1e38).astype(np.float32)
+
+
+@kernel
+def _within(observations: Array, limits: Array) -> bool:
+    fine = True
+    for row in range(len(observations)):
+        for feature in range(len(limits)):
+            fine &= abs(observations[row, feature]) <= limits[feature]
+    return fine
 
 
 class Random(Agent):

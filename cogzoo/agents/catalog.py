@@ -2,113 +2,106 @@
 
 import ast
 import inspect
+import os
 import re
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import TypeAlias
 
 from cogzoo import checks
-from cogzoo.agents.base import Agent
-from cogzoo.agents.policy import SHIPPED, Network, PolicyAgent, load_network
+from cogzoo.agents import model_agent
+from cogzoo.agents.base import Agent, Random
+from cogzoo.agents.fit_file import load_fits, shipped_fits
+from cogzoo.agents.policy import Network, PolicyAgent, load_network
 from cogzoo.envs import Task
-from cogzoo.models import OBSERVERS, ROLE_MODELS, URN_FORMS
+from cogzoo.models import Guessing, Model
+from cogzoo.models.parameters import Parameters
+from cogzoo.registry import Declaration, declaration_of, declarations, resolve
+from cogzoo.support.notices import Notice
 
-_MODEL = "human_models:model_agent"
-# For each task: a callable in this package, or a policy file in `shipped`. `random` plays every task.
-_AGENTS = {
-    "ZombieEscape": {
-        "dash": "zombie_escape:Dash",
-        "baiter": "zombie_escape:Baiter",
-        "dasher": "zombie_escape:Dasher",
-        "scripted": "zombie_escape:Scripted",
-        **dict.fromkeys(ROLE_MODELS, _MODEL),
-        "ppo": "baselines/zombie-escape-ppo-0.npz",
-        "ppo-partner": "ppo-partner.npz",
-        "optimal": "zombie_escape:Optimal",
-    },
-    "RoleChoice": {
-        **dict.fromkeys(ROLE_MODELS, _MODEL),
-        "ppo": "baselines/role-choice-ppo-0.npz",
-        "optimal": "role_choice:Optimal",
-    },
-    "AIASSampling": {
-        **dict.fromkeys(["aias", "airs", "aiss", "aiss-once"], _MODEL),
-        "ppo": "baselines/sampling-{task.n_categories}-ppo-0.npz",
-        "optimal": "sampling:Optimal",
-    },
-    "ColorClouds": {
-        **dict.fromkeys(OBSERVERS, _MODEL),
-        "ppo": "baselines/color-clouds-ppo-0.npz",
-        "optimal": "observers:Optimal",
-    },
-    "Gabor": {**dict.fromkeys(OBSERVERS, _MODEL), "ppo": "baselines/gabor-ppo-0.npz", "optimal": "observers:Optimal"},
-    "Urn": {**dict.fromkeys(URN_FORMS, _MODEL), "ppo": "baselines/urn-ppo-0.npz", "optimal": "urn:optimal"},
-}
-_POLICY_AGENTS = {"ZombieEscape": "zombie_escape:SeatPolicy"}
+Factory: TypeAlias = Callable[..., Agent]
+AgentSpec: TypeAlias = str | PathLike[str] | Agent | Network | type[Model] | Factory
 
 
 def agent_names(task: Task) -> list[str]:
     """Those that can play these settings: a shipped policy fits some settings only."""
-    return [name for name, target in _built_in(task).items() if not target.endswith(".npz") or _fits(name, task)]
+    declared = declaration_of(type(task))
+    playable = [name for name, part in declared.agents.items() if not isinstance(part, Path) or _can_play(name, task)]
+    return ["random", *declared.models, *playable]
 
 
-def _fits(name: str, task: Task) -> bool:
-    try:
-        make_agent(name, task)
-    except ValueError:
-        return False
+def _can_play(name: str, task: Task) -> bool:
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        try:
+            make_agent(name, task)
+        except ValueError:
+            return False
     return True
 
 
-def make_agent(agent: Any, task: Task, **more: Any) -> Agent:
-    """A new agent for `task`.
+def make_agent(agent: AgentSpec, task: Task, **more: object) -> Agent:
+    """A new agent.
 
-    `agent` is a name, the path of a policy or a fit, or "module:callable", any of which may end in arguments, as in
-    "ppo(sample=True)". From Python it may also be a callable that takes the task, or an `Agent` to copy.
+    Args:
+        agent: A name, the path of a policy or a fit, or "module:name", any of which may end in arguments, as in
+            "ppo(sample=True)". From Python it may also be a callable that takes the task, a `Model` class, or an
+            `Agent` to copy.
+        task: The settings that it will play, which an environment has as its `task`.
+        **more: Further arguments of the agent.
     """
     if isinstance(agent, Agent):
         if type(agent.task) is not type(task) or agent.task.observation_space != task.observation_space:
             raise ValueError(f"This {type(agent).__name__} was made for {agent.task}, not for {task}.")
+        checks.known("argument of an agent that is already made", more, [])
         return deepcopy(agent)
     name, arguments = _split_arguments(agent) if isinstance(agent, str) else (agent, {})
     factory, arguments = _factory(name, task), arguments | more
-    if isinstance(factory, type) and not issubclass(factory, Agent):
-        raise ValueError(f"{name} is no subclass of cogzoo.agents.Agent. A model plays through the file of its fit.")
+    advice = (
+        f"{getattr(name, '__name__', name)} must take the task and return a cogzoo.agents.Agent. "
+        "To play by a function of the observations, make it the `act` method of an Agent."
+    )
     parameters = list(inspect.signature(factory).parameters.values())[1:]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         checks.known(f"argument of {name}", arguments, [parameter.name for parameter in parameters])
-    made = factory(task, **arguments)
+    try:
+        made = factory(task, **arguments)
+    except (TypeError, AttributeError) as error:
+        if not inspect.isfunction(factory):
+            raise
+        raise ValueError(f"{advice} Given the task, it raised {error!r}.") from error
     if not isinstance(made, Agent):
-        raise ValueError(f"{name} must take the task and return a cogzoo.agents.Agent, not {made!r}.")
+        raise ValueError(f"{advice} It returned {made!r}.")
     return made
 
 
-def _built_in(task: Task) -> dict[str, str]:
-    return {"random": "base:Random"} | _AGENTS.get(type(task).__name__, {})
-
-
-def _factory(name: Any, task: Task) -> Callable[..., Any]:
+def _factory(name: AgentSpec, task: Task) -> Factory:
+    declared = declaration_of(type(task))
+    if isinstance(name, Network):
+        return partial(_policy_agent, name)
+    if isinstance(name, type) and issubclass(name, Model):
+        return partial(_model, name, name.__name__)
+    if isinstance(name, type) and not issubclass(name, Agent):
+        raise ValueError(f"{name.__name__} is no subclass of cogzoo.agents.Agent or cogzoo.models.Model.")
     if callable(name):
         return name
-    if isinstance(name, Network):
-        return _policy_factory(name)
-    if isinstance(name, str) and (target := _built_in(task).get(name.lower())):
-        if target == _MODEL:
-            return lambda task, **arguments: _ours(_MODEL)(task, name.lower(), **arguments)
-        return _shipped(target.format(task=task), task) if target.endswith(".npz") else _ours(target)
+    if isinstance(name, str) and (factory := _by_name(name, declared, task)):
+        return factory
     if isinstance(name, (str, PathLike)) and name != "" and Path(name).exists():
         return _from_file(Path(name))
     if isinstance(name, str) and re.fullmatch(r"[\w.]+:[\w.]+", name):
         try:
-            return resolve_name(name)
+            found = resolve(name)
         except (ImportError, AttributeError) as error:
             raise ValueError(f"Cannot load the agent {name!r}: {error}.") from error
+        return _factory(found, task)
     if Path(str(name)).suffix or Path(str(name)).parent != Path():
         raise ValueError(f"There is no policy or fit at {name}.")
-    homes = [home for home, agents in _AGENTS.items() if str(name).lower() in agents]
+    homes = [each.key for each in declarations() if str(name).lower() in (*each.agents, *each.models)]
     problem = f"The agent {name!r} plays {', '.join(homes)} only" if homes else f"Unknown agent {name!r}"
     raise ValueError(
         f"{problem}. For {type(task).__name__}, choose from: {', '.join(agent_names(task))}, "
@@ -116,38 +109,83 @@ def _factory(name: Any, task: Task) -> Callable[..., Any]:
     )
 
 
-def _ours(target: str) -> Callable[..., Any]:
-    return resolve_name(f"cogzoo.agents.{target}")
+def _by_name(name: str, declared: Declaration, task: Task) -> Factory | None:
+    agents = {"random": Random} | {each.lower(): part for each, part in declared.agents.items()}
+    if part := agents.get(name.lower()):
+        if not isinstance(part, Path):
+            return _factory(resolve(part), task)
+        policy = part.with_name(part.name.format(task=task))
+        if not policy.exists():
+            raise ValueError(f"No policy ships for {task}. Train one with `cogzoo train`.")
+        return _from_file(policy)
+    for each, part in declared.models.items():
+        if each.lower() == name.lower():
+            return partial(_model, resolve(part), each)
+    return None
 
 
-def _shipped(file: str, task: Task) -> Callable[..., Any]:
-    if not (SHIPPED / file).exists():
-        raise ValueError(f"No policy ships for {task}. Train one with `cogzoo train`.")
-    return _from_file(SHIPPED / file)
-
-
-def _from_file(path: Path) -> Callable[..., Any]:
+def _from_file(path: Path) -> Factory:
     if path.suffix.lower() == ".json":
-        return lambda task, **arguments: _ours("human_models:fitted_agent")(task, path, **arguments)
-    return _policy_factory(load_network(path / "policy.npz" if path.is_dir() else path))
+        return partial(_fitted, path)
+    return partial(_policy_agent, load_network(path / "policy.npz" if path.is_dir() else path))
 
 
-def _policy_factory(network: Network) -> Callable[..., Any]:
-    special = _POLICY_AGENTS.get(network.task)
-    agent_class = _ours(special) if special else PolicyAgent
-    return lambda task, sample=False: agent_class(task, network, sample)
+def _policy_agent(network: Network, task: Task, sample: bool = False) -> Agent:
+    agent_class = resolve(declaration_of(type(task)).policy_agent) or PolicyAgent
+    return agent_class(task, network, sample)
 
 
-def _split_arguments(text: str) -> tuple[str, dict[str, Any]]:
-    match = re.fullmatch(r"([^()]+)(\(.*\))", text.strip())
-    if not match or Path(text).exists():
-        return text.strip(), {}
-    try:
-        call = ast.parse("agent" + match[2], mode="eval").body
-        if not isinstance(call, ast.Call) or call.args:
-            raise ValueError
-        return match[1].strip(), {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-    except (SyntaxError, ValueError):
-        raise ValueError(
-            f"Cannot read the agent {text!r}. Write name(key=value), with values as in Python: 3, 'text', False."
-        ) from None
+def _model(
+    model_class: type[Model], name: str, task: Task, /, participant: object = None, **arguments: object
+) -> Agent:
+    """`participant` is one of the fitted people that ship with cogzoo, or "any" for a draw from them."""
+    if participant is None:
+        return people_agent(task, model_class, [{}], **arguments)
+    return _fitted(shipped_fits(declaration_of(type(task)).data_key, name), task, participant, None, **arguments)
+
+
+def _fitted(path: Path, task: Task, /, participant: object = "any", model: object = None, **arguments: object) -> Agent:
+    fits, declared = load_fits(path), declaration_of(type(task))
+    if declared.data_key != fits.task:
+        raise ValueError(f"{path} holds fits to {fits.task} data, which cannot play {type(task).__name__}.")
+    people = {fit["participant"]: fit["params"] for fit in fits.participants}
+    if not people:
+        raise ValueError(f"{path} holds no finished fit.")
+    checks.one_of("participant", str(participant), [*people, "any"])
+    checks.one_of(f"model for {path}:", model or fits.model, [fits.model])
+    model_class = resolve(model) or declared_model(fits.model, declared)  # a file must not decide what gets imported
+    if model_class is None:
+        raise ValueError(f"This is a fit of your own {fits.model}. To import that, write PATH(model={fits.model!r}).")
+    chosen = [people[str(participant)]] if str(participant) in people else list(people.values())
+    return people_agent(task, model_class, chosen, **arguments)
+
+
+def people_agent(task: Task, model_class: type[Model], people: Sequence[Parameters], /, **arguments: object) -> Agent:
+    """An agent whose every participant is one of `people`, drawn at random."""
+    make = resolve(declaration_of(type(task)).model_agent) or model_agent.model_agent
+    return make(task, model_class, people, arguments)
+
+
+def declared_model(name: str, declared: Declaration) -> type[Model] | None:
+    """One of the task's own models, by its name or its "module:Class". Nothing else is imported."""
+    for each, part in declared.models.items():
+        if name == each or (isinstance(part, type) and name == f"{part.__module__}:{part.__qualname__}"):
+            return resolve(part)
+    return Guessing if name == "random" and not declared.layout else None
+
+
+def _split_arguments(text: str) -> tuple[str, dict[str, object]]:
+    """The name may be a path with brackets of its own, so the arguments start at the first bracket that parses."""
+    text = text.strip()
+    if not text.endswith(")") or os.path.exists(text):  # noqa: PTH110 (Path raises for a text too long for a name)
+        return text, {}
+    for bracket in re.finditer(r"(?<=.)\(", text):
+        with suppress(SyntaxError, ValueError):
+            call = ast.parse("agent" + text[bracket.start() :], mode="eval").body
+            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
+                return text[: bracket.start()].strip(), {
+                    str(word.arg): ast.literal_eval(word.value) for word in call.keywords
+                }
+    raise ValueError(
+        f"Cannot read the agent {text!r}. Write name(key=value), with values as in Python: 3, 'text', False."
+    )

@@ -2,24 +2,43 @@
 
 import json
 import zipfile
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from cogzoo import checks
 from cogzoo.agents.base import Agent
 from cogzoo.compiled import Array
 from cogzoo.envs import Task
 from cogzoo.support.files import check_format, replacing
+from cogzoo.support.notices import notify
+from cogzoo.support.rows import Row
 
-SHIPPED = Path(__file__).with_name("shipped")
 FORMAT, VERSION = "cogzoo-policy", 1
-_ACTIVATIONS: dict[str, Any] = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0, out=values)}
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "Tanh": np.tanh,
+    "ReLU": lambda values: np.maximum(values, 0, out=values),
+}
 _FEW_ROWS, _BLOCK = 32, 256
 _thread_pools = cache(ThreadpoolController)
+
+
+class About(TypedDict, total=False):
+    """How a policy was trained."""
+
+    algo: str
+    steps: int
+    seed: int
+    env_id: str
+    env_args: Row
+    settings: Row  # from `Task.settings`
+    frame_skip: int  # it also governs how the policy plays
 
 
 @dataclass(frozen=True)
@@ -29,7 +48,19 @@ class Network:
     layers: list[tuple[Array, Array]]  # weights (inputs, outputs) and biases
     activation: str
     task: str
-    about: dict[str, Any]  # how it was trained; `frame_skip` in it also governs how it plays
+    about: About
+
+    def __post_init__(self) -> None:
+        checks.one_of("activation", self.activation, ACTIVATIONS)
+        checks.whole("frame_skip", self.about.get("frame_skip", 1), 1)
+        checks.whole("The number of layers", len(self.layers), 1)
+        width = len(self.layers[0][0])
+        for index, (weights, biases) in enumerate(self.layers):
+            if weights.shape != (width, biases.size) or biases.ndim != 1:
+                raise ValueError(f"Layer {index} does not fit the one before it.")
+            if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+                raise ValueError(f"Layer {index} has weights that are NaN or infinite.")
+            width = len(biases)
 
     def scores(self, observations: Array) -> Array:
         # In double precision, so that the choice does not depend on how BLAS splits the batch.
@@ -42,11 +73,12 @@ class Network:
 
     def _forward(self, values: Array) -> Array:
         for index, (weights, biases) in enumerate(self.layers):
-            values = (_ACTIVATIONS[self.activation](values) if index else values) @ weights
+            values = (ACTIVATIONS[self.activation](values) if index else values) @ weights
             values += biases
         return values
 
     def save(self, path: str | Path) -> None:
+        """Write the policy file, whole or not at all."""
         header = {"format": FORMAT, "version": VERSION, "task": self.task, "activation": self.activation}
         arrays: dict[str, Any] = {"metadata": json.dumps(header | {"about": self.about}, default=repr)}
         for index, (weights, biases) in enumerate(self.layers):
@@ -68,7 +100,12 @@ def load_network(path: Path) -> Network:
             f"{path} is not a cogzoo policy. Give the policy.npz that `cogzoo train` writes, or its folder."
         ) from error
     check_format(path, metadata, FORMAT, VERSION)
-    return Network(layers, metadata["activation"], metadata["task"], metadata["about"])
+    try:
+        return Network(layers, metadata["activation"], metadata["task"], metadata["about"])
+    except KeyError as error:
+        raise ValueError(f"{path} is damaged: it has no {error}.") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
 
 
 class PolicyAgent(Agent):
@@ -76,9 +113,10 @@ class PolicyAgent(Agent):
 
     def __init__(self, task: Task, network: Network, sample: bool = False) -> None:
         super().__init__(task)
+        checks.flag("sample", sample)
         self.network, self.sample = network, sample
         self.n_inputs = len(network.layers[0][0])
-        if network.task != type(task).__name__:
+        if network.task not in [each.__name__ for each in type(task).__mro__]:
             raise ValueError(f"This policy was trained on {network.task} and cannot play {type(task).__name__}.")
         trained = (self.n_inputs, len(network.layers[-1][1]))
         needed = (self.inputs(task.observation_space.low[None]).shape[1], task.n_actions)
@@ -87,11 +125,14 @@ class PolicyAgent(Agent):
                 f"This policy has {trained[0]} inputs and {trained[1]} actions, but these settings need "
                 f"{needed[0]} and {needed[1]}. Give the settings of its training with --env-arg, or train another."
             )
+        if differences := _other_settings(network.about, task):
+            notify(f"This policy was trained on other settings, and may play badly: {'; '.join(differences)}.")
 
     def inputs(self, observations: Array) -> Array:
         return observations
 
     def act(self, observations: Array) -> Array:
+        observations = self.checked(observations)
         if self.sample:
             return self.choose(np.exp(self._log_probabilities(observations)))
         return self.network.scores(self.inputs(observations)).argmax(1)
@@ -105,3 +146,23 @@ class PolicyAgent(Agent):
     def _log_probabilities(self, observations: Array) -> Array:
         scores = self.network.scores(self.inputs(observations))
         return scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+
+
+def _other_settings(about: About, task: Task) -> list[str]:
+    """Those in which `task` goes beyond what the policy met in training."""
+    settings, trained = task.settings(), about.get("settings", {})
+    if not trained and "env_args" in about:  # the arguments that were given imply the rest
+        with suppress(ValueError, TypeError):
+            trained = type(task)(
+                **{name: value for name, value in about["env_args"].items() if name in settings}
+            ).settings()
+
+    def was_met(name: str) -> bool:
+        then, now = trained[name], settings[name]
+        return all(each in then for each in now) if isinstance(now, list) and isinstance(then, list) else then == now
+
+    return [
+        f"{name}={trained[name]!r}, not {settings[name]!r}"
+        for name in settings
+        if name in trained and not was_met(name)
+    ]

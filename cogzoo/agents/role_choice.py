@@ -1,15 +1,65 @@
-"""Role choosers that are no model of people."""
+"""Choosing the baiter: by a model of people, or as well as we know how."""
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from cogzoo.agents.base import Agent
+from cogzoo.agents.base import Agent, Transition
 from cogzoo.agents.loop import run
-from cogzoo.compiled import Array
+from cogzoo.agents.model_agent import ModelAgent, require_kind
+from cogzoo.compiled import Array, jit
 from cogzoo.envs.role_choice import Feature, RoleChoice
 from cogzoo.envs.zombie_escape import Condition
 from cogzoo.envs.zombie_escape.observation import UNIT
+from cogzoo.models.parameters import Parameters
+from cogzoo.models.roles import HISTORY_FIELDS, RoleModel, forget, learn
+
+
+class RoleChooser(ModelAgent[RoleModel]):
+    """Chooses the baiter from the scored baiters and margins of this condition."""
+
+    remembers = (*ModelAgent.remembers, *HISTORY_FIELDS)
+
+    def p_baiter(self, rows: Array, baiters: Array) -> Array:
+        chances = np.empty(len(rows))
+        for model, part in self.groups(rows):
+            chances[part] = model.p_baiter(self.memory[rows[part]], baiters[part])
+        return chances
+
+    def draw_baiters(self, rows: Array, uniform: Array) -> Array:
+        return np.where(uniform < self.p_baiter(rows, np.zeros(len(rows), np.int64)), 0, 1)
+
+    def act(self, observations: Array) -> Array:
+        return self.draw_baiters(np.arange(len(self.checked(observations))), self.uniform())
+
+    def log_prob(self, observations: Array, actions: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.p_baiter(np.arange(len(actions)), np.asarray(actions)))
+
+    def update(self, transition: Transition) -> None:
+        transition = self.checked_transition(transition)
+        seen = transition.next_observations
+        self.remember(transition, seen[:, Feature.LAST_BAITER] > 0, seen[:, Feature.LAST_MARGIN])
+
+    def remember(self, transition: Transition, top_baited: Array, observed_margins: Array) -> None:
+        _remember(self.memory, transition.trial_ended, transition.episode_ended, top_baited, observed_margins)
+
+
+@jit
+def _remember(memory: Array, trial_ended: Array, episode_ended: Array, top_baited: Array, margins: Array) -> None:
+    for row in range(len(memory)):
+        if episode_ended[row]:
+            forget(memory[row])
+        elif trial_ended[row]:
+            learn(memory[row], 0 if top_baited[row] else 1, np.float64(margins[row]) * 4 * UNIT)
+
+
+def model_agent(
+    task: RoleChoice, model_class: type[RoleModel], people: Sequence[Parameters], arguments: Mapping[str, object]
+) -> Agent:
+    require_kind(model_class, RoleModel, task)
+    return RoleChooser(task, [model_class.named({**each, **arguments}) for each in people])
 
 
 class Always(Agent):
@@ -37,7 +87,7 @@ class Optimal(Agent):
     task: RoleChoice
 
     def act(self, observations: Array) -> Array:
-        seen, which = np.unique(observations[:, : Feature.WINS], axis=0, return_inverse=True)
+        seen, which = np.unique(self.checked(observations)[:, : Feature.WINS], axis=0, return_inverse=True)
         pool = np.array([condition.geometry for condition in self.task.conditions]) / (UNIT, UNIT, 1, 8 * UNIT)
         conditions = [self.task.conditions[np.abs(pool - each).sum(1).argmin()] for each in seen]
-        return np.array([_better_baiter(condition, self.task.skill) for condition in conditions])[which]
+        return np.array([_better_baiter(condition, self.task.skill) for condition in conditions])[which.ravel()]

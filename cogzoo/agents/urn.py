@@ -1,32 +1,31 @@
 """The urn observer at play."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from cogzoo import checks
+from cogzoo.agents import model_agent as general
 from cogzoo.agents.base import Agent
-from cogzoo.agents.people import People
+from cogzoo.agents.model_agent import ModelAgent, require_kind
 from cogzoo.compiled import Array
 from cogzoo.envs.urn import GREEN, RED, Urn
+from cogzoo.models.parameters import Parameters
 from cogzoo.models.urn import UrnObserver
 
 
-class Observer(People):
+class UrnAgent(ModelAgent[UrnObserver]):
     task: Urn
 
-    def __init__(self, task: Urn, models: Sequence[UrnObserver]) -> None:
-        super().__init__(task)
-        self.models = models
-
     def _p_choose_red(self, observations: Array) -> Array:
-        chances = np.empty(len(observations))
-        for index, rows in self.groups():
-            model = self.models[index]
+        observations, chances = self.checked(observations), np.empty(len(self.memory))
+        for model, rows in self.groups():
             chances[rows] = model.p_choose_red(model.p_red(*self.task.read(observations[rows])))
         return chances
 
     def act(self, observations: Array) -> Array:
-        return np.where(self.uniform() < self._p_choose_red(observations), RED, GREEN)
+        p_red = self._p_choose_red(observations)
+        return np.where(self.uniform() < p_red, RED, GREEN)
 
     def log_prob(self, observations: Array, actions: Array) -> Array:
         p_red = self._p_choose_red(observations)
@@ -35,4 +34,14 @@ class Observer(People):
 
 
 def optimal(task: Urn) -> Agent:
-    return Observer(task, [task.observer()])
+    return UrnAgent(task, [task.observer()])
+
+
+def model_agent(
+    task: Urn, model_class: type[UrnObserver], people: Sequence[Parameters], arguments: Mapping[str, float]
+) -> Agent:
+    if hasattr(model_class, "respond"):
+        return general.model_agent(task, model_class, people, arguments)
+    require_kind(model_class, UrnObserver, task)
+    checks.known("parameter", arguments, model_class.bounds())
+    return UrnAgent(task, [task.observer(model_class, **{**each, **arguments}) for each in people])

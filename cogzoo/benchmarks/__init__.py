@@ -1,1 +1,1 @@
-"""Evaluation, speed and the sources' figures: every published number comes from here."""
+"""Evaluation, the benchmark's scores, timings, and simulated experiments."""

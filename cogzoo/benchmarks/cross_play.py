@@ -1,15 +1,15 @@
 """Zombie Escape with a partner whom one has never met."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import combinations_with_replacement
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cogzoo.agents import run
-from cogzoo.agents.strangers import TEST_PEOPLE, TEST_SCRIPTS, unseen_conditions
+from cogzoo.agents.catalog import AgentSpec
+from cogzoo.agents.zombie_escape.strangers import TEST_PEOPLE, TEST_SCRIPTS, unseen_conditions
 from cogzoo.benchmarks.protocol import baseline
 from cogzoo.benchmarks.scores import resampled
 from cogzoo.compiled import Array
@@ -20,7 +20,7 @@ from cogzoo.support.workers import Workers
 _MATRIX_EPISODES, _TRACK_EPISODES = 36, 180  # in each seating
 
 
-def together(one: Any, other: Any, conditions: Any, episodes: int, seed: int) -> Array:
+def together(one: AgentSpec, other: AgentSpec, conditions: object, episodes: int, seed: int) -> Array:
     """(episodes, 2): trials lost and trials played in whole conditions, with `one` in each seat in turn."""
     parts: list[Array] = []
     for pair in ([one, other], [other, one]):
@@ -34,16 +34,16 @@ def together(one: Any, other: Any, conditions: Any, episodes: int, seed: int) ->
 
 
 def cross_play_sections(
-    own_agents: Sequence[str], policies: Path, seed: int, workers: Workers, update: Callable
+    own_agents: Sequence[str], policies: Path, seed: int, workers: Workers, update: Callable[..., None]
 ) -> list[Section]:
     trained = {f"ppo seed {each}": baseline(policies, "zombie-escape", "ppo", each) for each in range(3)}
-    candidates = {
+    candidates: dict[str, AgentSpec] = {
         "ppo-partner": "ppo-partner",
         "ppo seed 0": trained["ppo seed 0"],
         **{each: each for each in own_agents},
     }
     players = candidates | trained | TEST_PEOPLE | {name: name for name in TEST_SCRIPTS}
-    jobs: dict[tuple, Any] = {
+    jobs: dict[Hashable, Callable[[], Array]] = {
         pair: partial(together, players[pair[0]], players[pair[1]], "formal", _MATRIX_EPISODES, seed)
         for pair in combinations_with_replacement(players, 2)
     }
@@ -78,9 +78,9 @@ def cross_play_sections(
     return [Section("With simulated strangers", text, rows), _matrix(list(players), results)]
 
 
-def _matrix(names: list[str], results: dict[tuple, Array]) -> Section:
+def _matrix(names: list[str], results: dict[Hashable, Array]) -> Section:
     def won(one: str, other: str) -> float:
-        lost, played = results.get((one, other), results.get((other, one))).sum(0)  # type: ignore[union-attr]
+        lost, played = results[(one, other) if (one, other) in results else (other, one)].sum(0)
         return 1 - lost / played
 
     shares, figure = np.array([[won(one, other) for other in names] for one in names]), new_figure(8.5, 7)

@@ -1,12 +1,14 @@
 """The dissertation's whole protocol, played by any pair of agents."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from cogzoo import checks
+from cogzoo.agents import Agent
+from cogzoo.agents.catalog import AgentSpec
 from cogzoo.agents.loop import Step, play, seat
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
@@ -18,22 +20,34 @@ from cogzoo.randomness import derive_seeds
 DYADS_AT_ONCE = 512
 MAX_DYADS = 100_000
 _NAMES = np.array(list(CONDITIONS), object)
+Columns: TypeAlias = dict[str, Array]
 
 
 class Experiment(NamedTuple):
+    """The table of trials, and that of ticks if it was asked for."""
+
     trials: pd.DataFrame
     ticks: pd.DataFrame | None
 
 
 def simulate(
-    agents: Sequence[Any] = ("ble",),
+    agents: Sequence[AgentSpec] = ("ble",),
     dyads: int = 32,
     seed: int = 0,
     ticks: bool = False,
     advance: Callable[[int], None] = lambda conditions: None,
     purpose: str = "evaluation",
 ) -> Experiment:
-    """Two practice conditions, then the eighteen shuffled, each to 3 wins or 10 losses."""
+    """Have dyads play two practice conditions, then the eighteen shuffled, each to 3 wins or 10 losses.
+
+    Args:
+        agents: The top and the bottom player, or one agent for both.
+        dyads: How many dyads play.
+        seed: Fixes every random draw.
+        ticks: Whether to keep every tick too.
+        advance: Called with the number of conditions just finished, for a progress bar.
+        purpose: As in `run`.
+    """
     checks.whole("dyads", dyads, 1, MAX_DYADS)
     seeds = derive_seeds(seed, purpose, dyads)
     blocks = [
@@ -42,7 +56,9 @@ def simulate(
     return Experiment(_table([trials for trials, _ in blocks]), _table([each for _, each in blocks]) if ticks else None)
 
 
-def _block(agents: Sequence[Any], seeds: Array, first: int, with_ticks: bool, advance: Callable) -> tuple[list, list]:
+def _block(
+    agents: Sequence[AgentSpec], seeds: Array, first: int, with_ticks: bool, advance: Callable[[int], None]
+) -> tuple[list[Columns], list[Columns]]:
     env = make_batch("ZombieEscape", len(seeds), condition="all", episode="condition")
     players, everyone = seat(env, agents), np.arange(len(seeds))
     orders = np.array([experiment_order(seed) for seed in seeds.tolist()])
@@ -73,7 +89,7 @@ def _block(agents: Sequence[Any], seeds: Array, first: int, with_ticks: bool, ad
     return trials, ticks
 
 
-def _intention(players: Sequence[Any], rows: Array) -> dict[str, Array]:
+def _intention(players: Sequence[Agent], rows: Array) -> dict[str, Array]:
     """The intended baiter, where both players have one in mind and it is the same. -1 stands for none."""
     top, bottom = (
         each.intended_baiter[rows] if hasattr(each, "intended_baiter") else np.full(len(rows), -1) for each in players

@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -15,7 +13,7 @@ from cogzoo.support.rows import Row
 _TOLERANCE = 1e-4  # of comparative confidence
 
 
-def seconds_for(work: Callable[[], Any], seconds: float) -> float:
+def seconds_for(work: Callable[[], object], seconds: float) -> float:
     """The mean time of one call, after a first that compiles."""
     work()
     start, calls = time.perf_counter(), 0
@@ -25,7 +23,7 @@ def seconds_for(work: Callable[[], Any], seconds: float) -> float:
     return elapsed / calls
 
 
-def versus(group: str, ours: float, peer: str, theirs: float, **more: Any) -> Row:
+def versus(group: str, ours: float, peer: str, theirs: float, **more: object) -> Row:
     return {
         "group": group,
         "name": "cogzoo",
@@ -127,51 +125,31 @@ def models(seed: int, seconds: float) -> Iterator[Row]:
     }
 
     observer, trial = UrnObserver(), (4, [1, 1, 0, 0], [1, 1, 0, 0])
-    ours = seconds_for(lambda: observer.p_red(*trial), seconds)
-    if find_spec("pymc"):
-        start, mean = time.perf_counter(), pymc_p_red(*trial, seed)
-        yield versus(
-            "Urn posterior", ours, "PyMC", time.perf_counter() - start, p_red=observer.p_red(*trial), peer_p_red=mean
-        )
-    else:
-        yield {"group": "Urn posterior (install pymc to compare)", "name": "cogzoo", "per_second": 1 / ours}
-
-
-def pymc_p_red(own_red: int, chose_red: list[int], confident: list[int], seed: int) -> float:
-    """The source's generative model, with its 25,000 draws after 5,000 of burn-in."""
-    import pymc
-    import pytensor.tensor as tensor
-    from scipy.special import betainc
-
-    leanings = tensor.as_tensor(betainc(9 - np.arange(9), np.arange(9) + 1, 0.5) - 0.5)
-    with pymc.Model():
-        share = pymc.Uniform("share", 0, 1)
-        pymc.Binomial("own", 8, share, observed=own_red)
-        leaning = leanings[tensor.clip(pymc.Binomial("others", 8, share, shape=len(chose_red)), 0, 8)]
-        pymc.Bernoulli("choices", logit_p=10 * leaning, observed=chose_red)
-        pymc.Bernoulli("confidence", logit_p=10 * (abs(leaning) - 0.25), observed=confident)
-        options = {"progressbar": False, "compute_convergence_checks": False, "random_seed": seed}
-        return float(
-            pymc.sample(25_000, tune=5000, chains=1, step=pymc.Metropolis(), **options).posterior["share"].mean()
-        )
+    yield {
+        "group": "Urn posterior",
+        "name": "cogzoo",
+        "per_second": 1 / seconds_for(lambda: observer.p_red(*trial), seconds),
+    }
 
 
 def fitting(seed: int, seconds: float) -> Iterator[Row]:
     """One real colour-cloud participant by both routes, with both fits scored by the same long run of IBS."""
     from cogzoo.fitting import Settings, load
-    from cogzoo.fitting.runs import problem
+    from cogzoo.fitting.problem import Problem
 
     data = load("color-clouds")
     who, trials = next(data.participants())
     AIAS().simulate(np.zeros((1, 3)))
-    routes = [problem("aias", data.task, trials, Settings(method, seed=seed)) for method in ("fast", "ibs")]
+    problem = Problem.of("aias", data.task, Settings(seed=seed))
+    by_ibs = problem.family.ibs_likelihood(problem.model_class, trials, problem.settings, seed)
+    routes = [problem.likelihood(trials), by_ibs]
     times = []
     scores = []
     for route, starts in zip(routes, (3, 1), strict=True):
         start = time.perf_counter()
         parameters = route.fit(starts)
         times.append(time.perf_counter() - start)
-        scores.append(routes[1].score(parameters, repeats=1000))
+        scores.append(by_ibs.score(parameters, repeats=1000))
     likelihoods = {"log_likelihood": scores[0][0], "peer_log_likelihood": scores[1][0], "standard_error": scores[0][1]}
     yield {
         "group": f"Fitting AIAS to {who}",

@@ -1,20 +1,28 @@
 """Chapter 4's analyses, for any table of Zombie Escape trials. Each takes what `read_trials` returns."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cogzoo.compiled import Array
 from cogzoo.data.zombie_escape import formal
 from cogzoo.envs.zombie_escape import CONDITIONS
-from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED
+from cogzoo.envs.zombie_escape.rules import WINS_NEEDED
+from cogzoo.models.roles import LOSSES_ALLOWED
+from cogzoo.registry import Track
 from cogzoo.support.extras import require
+from cogzoo.support.rows import Row
 
 CLOSER_MUST_BAIT, SLOWER_MUST_BAIT = ("12", "13", "15", "16"), ("1", "2", "3", "7", "8", "9")
 CONGRUENT, INCONGRUENT = ("3", "7"), ("1", "9")
 PUBLISHED = {"trials a condition": 7.2, "successes a condition": 2.2, "losses before the first practice success": 2.0}
 PREDICTORS = ("won", "margin", "trial", "trials_in_all", "role_losses", "role_wins", "order", "closer_block")
+
+
+def published_score(track: Track) -> Array:
+    """People's successes and trials in a condition, for the benchmark."""
+    return np.array([[PUBLISHED["successes a condition"], PUBLISHED["trials a condition"]]])
 
 
 def by_condition(trials: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +49,7 @@ def summaries(trials: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def summary_rows(trials: pd.DataFrame) -> list[dict[str, Any]]:
+def summary_rows(trials: pd.DataFrame) -> list[Row]:
     return [
         {"measure": name, "mean": values.mean(), "sem": values.sem(), "dyads": len(values), "people": PUBLISHED[name]}
         for name, values in summaries(trials).items()
@@ -69,7 +77,8 @@ def contrasts(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: pd.DataFrame(columns).dropna().astype(float) for name, columns in pairs.items()}
 
 
-def paired_test(pairs: pd.DataFrame) -> dict[str, Any]:
+def paired_test(pairs: pd.DataFrame) -> Row:
+    """The paired t-test of one of the `contrasts`."""
     from scipy.stats import ttest_rel
 
     first, second = pairs.to_numpy().T

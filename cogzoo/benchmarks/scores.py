@@ -1,21 +1,21 @@
 """One score table for RL agents, models of people, and people."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import trim_mean
 
+from cogzoo.agents.catalog import AgentSpec
 from cogzoo.agents.loop import play, run, seat
-from cogzoo.benchmarks.protocol import ALGORITHMS, TRACKS, TRAINING_SEEDS, Track, baseline
-from cogzoo.benchmarks.role_analysis import PUBLISHED
+from cogzoo.benchmarks.protocol import ALGORITHMS, TRAINING_SEEDS, baseline
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
-from cogzoo.envs.categorization import stimuli
-from cogzoo.fitting import load
-from cogzoo.fitting.response_tables import task_of
+from cogzoo.registry import Track, declaration, resolve
+from cogzoo.support.notices import notify
 from cogzoo.support.plotting import BLUE, GREEN, GREY, PURPLE, RED, draw_bars, new_figure
 from cogzoo.support.report import Section
 from cogzoo.support.rows import Row
@@ -24,63 +24,53 @@ from cogzoo.support.workers import Workers
 _RESAMPLES = 2000
 _GROUPS = 100  # episodes are pooled into this many groups before resampling
 _COLOURS = {"reference": GREY, "model": GREEN, "rl": BLUE, "people": RED, "yours": PURPLE}
-_MEASURES = {"success": "share of trials won", "return": "mean return", "p_correct": "expected accuracy"}
 
 
-def measure(track: Track, agent: Any, seed: int) -> Array:
-    """(groups, 2): the measure's total and count in each group of episodes."""
+class Entry(NamedTuple):
+    """One row of a track's table."""
+
+    label: str
+    kind: str
+
+
+class Resampled(NamedTuple):
+    score: float
+    draws: Array
+
+
+def measure(track: Track, agent: AgentSpec, seed: int) -> Array:
+    """(groups, 2): the metric's total and count in each group of episodes."""
     outcome = run(track.env_id, [agent], track.episodes, seed, track.env_args)
-    if track.measure == "return":
+    if track.metric == "return":
         episodes, values = np.arange(track.episodes), outcome.returns
     else:
-        episodes, values = outcome.trials["episode"], outcome.trials[track.measure]
-    groups = episodes * _GROUPS // track.episodes
+        episodes, values = outcome.trials["episode"], outcome.trials[track.metric]
+    groups = episodes * min(_GROUPS, track.episodes) // track.episodes
     return np.column_stack([np.bincount(groups, values), np.bincount(groups)])
 
 
-def resampled(runs: Sequence[Array], seed: int) -> tuple[float, Array]:
+def resampled(runs: Sequence[Array], seed: int) -> Resampled:
     """The interquartile mean over runs of their scores, and its bootstrap over both runs and episodes.
 
-    The same seed resamples the same episodes for every agent, so that comparisons stay paired.
+    The same seed resamples the same episodes for every agent, so that comparisons stay paired. SciPy's bootstrap
+    has neither that nor two levels.
     """
     random, parts = np.random.default_rng(seed), np.array(runs)
     draws = random.multinomial(parts.shape[1], [1 / parts.shape[1]] * parts.shape[1], _RESAMPLES)
     scores = (draws @ parts[:, :, 0].T) / (draws @ parts[:, :, 1].T)
     scores = np.take_along_axis(scores, random.integers(len(parts), size=scores.shape), 1)
-    return float(trim_mean(parts[:, :, 0].sum(1) / parts[:, :, 1].sum(1), 0.25)), trim_mean(scores, 0.25, axis=1)
+    score = trim_mean(parts[:, :, 0].sum(1) / parts[:, :, 1].sum(1), 0.25)
+    return Resampled(float(score), trim_mean(scores, 0.25, axis=1))
 
 
-def _people(name: str, note: Callable[[str], None]) -> Array | None:
-    """(participants, 2), as `measure` gives for agents."""
-    if name == "zombie-escape":
-        return np.array([[PUBLISHED["successes a condition"], PUBLISHED["trials a condition"]]])
-    if name not in ("color-clouds", "gabor"):
-        return None
-    try:
-        data = load(name)
-    except (OSError, ImportError) as error:
-        note(f"No score for people in {name}. {error}")
-        return None
-    totals = []
-    for _, trials in data.participants():
-        if "category" in trials:
-            right = trials["choice"] == trials["category"]
-        else:  # no true category was kept, so a choice scores its true posterior
-            task = task_of(name, trials)
-            likelihoods = np.exp(stimuli.log_likelihoods(task.cells, *task.read(task.show(trials))))
-            right = likelihoods[np.arange(len(trials)), trials["choice"]] / likelihoods.sum(1)
-        totals.append([right.sum(), len(trials)])
-    return np.array(totals)
-
-
-def tracks_for(agent: str, tracks: Sequence[str]) -> list[str]:
+def tracks_for(agent: AgentSpec, tracks: Sequence[Track]) -> list[Track]:
     """Those that a user's agent can be made for and takes a step in."""
     playable, errors = [], []
-    for name in tracks:
-        env = make_batch(TRACKS[name].env_id, 2, **TRACKS[name].env_args)
+    for track in tracks:
+        env = make_batch(track.env_id, 2, **track.env_args)
         try:
             next(play(env, seat(env, [agent]), np.arange(2, dtype=np.uint64)))
-            playable.append(name)
+            playable.append(track)
         except (ValueError, IndexError, AttributeError, TypeError) as error:
             errors.append(error)
     if not playable:
@@ -89,68 +79,79 @@ def tracks_for(agent: str, tracks: Sequence[str]) -> list[str]:
 
 
 def score_sections(
-    tracks: Sequence[str],
+    tracks: Sequence[Track],
     own_agents: Sequence[str],
     policies: Path,
     seed: int,
     workers: Workers,
-    update: Callable,
-    note: Callable,
+    update: Callable[..., None],
 ) -> list[Section]:
-    entries: list[tuple[str, str, str, Any]] = []  # track, row, kind, agent
     playable = {agent: tracks_for(agent, tracks) for agent in own_agents}
-    for agent, names in playable.items():
-        note(f"{agent} plays: {', '.join(names)}")
-    for name in tracks:
-        entries += [(name, agent, "reference", agent) for agent in ("random", "optimal")]
-        entries += [
-            (name, agent.replace("(participant='any')", " (fitted)"), "model", agent) for agent in TRACKS[name].models
-        ]
-        entries += [
-            (name, algo, "rl", baseline(policies, name, algo, each)) for algo in ALGORITHMS for each in TRAINING_SEEDS
-        ]
-        entries += [(name, agent + " (yours)", "yours", agent) for agent in own_agents if name in playable[agent]]
-    results = workers.gather([partial(measure, TRACKS[name], agent, seed) for name, _, _, agent in entries], update)
-    sections = []
-    for name in tracks:
-        runs: dict[tuple[str, str], list[Array]] = {}
-        for (track, label, kind, _), result in zip(entries, results, strict=True):
-            if track == name:
-                runs.setdefault((label, "reference" if label == "dash" else kind), []).append(result)
-        if (people := _people(name, note)) is not None:
-            runs["people", "people"] = [people]
-        sections.append(_section(name, runs, seed))
-    return sections
+    for agent, theirs in playable.items():
+        logging.getLogger("cogzoo").info("%s plays: %s", agent, ", ".join(track.name for track in theirs))
+    jobs = [
+        (track, entry, agent)
+        for track in tracks
+        for entry, agents in _entries(track, [each for each in own_agents if track in playable[each]], policies).items()
+        for agent in agents
+    ]
+    results = workers.gather([partial(measure, track, agent, seed) for track, _, agent in jobs], update)
+    runs: dict[str, dict[Entry, list[Array]]] = {track.name: {} for track in tracks}
+    for (track, entry, _), result in zip(jobs, results, strict=True):
+        runs[track.name].setdefault(entry, []).append(result)
+    for track in (each for each in tracks if each.people):
+        try:
+            runs[track.name][Entry("people", "people")] = [resolve(track.people)(track)]
+        except (OSError, ImportError) as error:
+            notify(f"No score for people in {track.name}. {error}")
+    return [_section(track, runs[track.name], seed) for track in tracks]
 
 
-def _section(name: str, runs: dict[tuple[str, str], list[Array]], seed: int) -> Section:
-    scores = {key: resampled(each, seed) for key, each in runs.items()}
-    floor, ceiling = scores["random", "reference"], scores["optimal", "reference"]
-    rows: list[Row] = []
-    for (label, kind), (score, draws) in scores.items():
-        # People met other trials than the agents did, so theirs cannot be paired.
-        low, high = (floor[0], ceiling[0]) if kind == "people" else (floor[1], ceiling[1])
-        interval = (
-            np.percentile((draws - low) / (high - low), [2.5, 97.5]) if len(runs[label, kind][0]) > 1 else [None, None]
+def _entries(track: Track, own_agents: Sequence[str], policies: Path) -> dict[Entry, Sequence[AgentSpec]]:
+    optimal = ["optimal"] if "optimal" in declaration(track.env_id).agents else []
+    entries: dict[Entry, Sequence[AgentSpec]] = {
+        Entry(name, "reference"): [name] for name in ("random", *optimal, *track.references)
+    }
+    entries |= {Entry(label, "model"): [agent] for label, agent in track.models.items()}
+    for algo in ALGORITHMS:
+        paths = [baseline(policies, track.name, algo, seed) for seed in TRAINING_SEEDS]
+        if any(path.exists() for path in paths):
+            entries[Entry(algo, "rl")] = paths
+    return entries | {Entry(f"{agent} (yours)", "yours"): [agent] for agent in own_agents}
+
+
+def _section(track: Track, runs: dict[Entry, list[Array]], seed: int) -> Section:
+    scores = {entry: resampled(each, seed) for entry, each in runs.items()}
+    floor, top = scores[Entry("random", "reference")], Entry("optimal", "reference")
+    if top not in scores:
+        top = max(
+            (entry for entry in scores if entry.kind not in ("yours", "people")), key=lambda entry: scores[entry].score
         )
-        normalised = (score - floor[0]) / (ceiling[0] - floor[0])
-        rows.append(
-            {
-                "agent": label,
-                "kind": kind,
-                "score": score,
-                "normalised": normalised,
-                "ci_low": interval[0],
-                "ci_high": interval[1],
-                "runs": len(runs[label, kind]),
-            }
-        )
+    ceiling, rows = scores[top], []
+    has_scale = ceiling.score > floor.score
+    for entry, own in scores.items():
+        row: Row = {"agent": entry.label, "kind": entry.kind, "score": own.score}
+        row |= {"normalised": None, "ci_low": None, "ci_high": None, "runs": len(runs[entry])}
+        if has_scale:
+            row["normalised"] = (own.score - floor.score) / (ceiling.score - floor.score)
+        if has_scale and len(runs[entry][0]) > 1:
+            # People met other trials than the agents did, so theirs cannot be paired.
+            low, high = (floor.score, ceiling.score) if entry.kind == "people" else (floor.draws, ceiling.draws)
+            row["ci_low"], row["ci_high"] = np.percentile((own.draws - low) / (high - low), [2.5, 97.5])
+        rows.append(row)
     rows.sort(key=lambda row: -row["score"])
     figure = new_figure(7, 0.9 + 0.27 * len(rows))
-    columns = ([row[column] for row in rows] for column in ("agent", "normalised", "ci_low", "ci_high"))
-    axes = draw_bars(figure.subplots(), *columns, colours=[_COLOURS[row["kind"]] for row in rows])  # type: ignore[misc]
-    axes.set(xlabel="Normalised score (0 is random, 1 is optimal or best known)", title=name)
-    text = f"The score is the {_MEASURES[TRACKS[name].measure]}."
-    if name == "zombie-escape":
-        text += " People's is the published summary, to which the simulated players were calibrated."
-    return Section(name, text, rows, figure, name)
+    names, values, lows, highs = (
+        [row[name] for row in rows] for name in ("agent", "normalised" if has_scale else "score", "ci_low", "ci_high")
+    )
+    axes = draw_bars(figure.subplots(), names, values, lows, highs, [_COLOURS[row["kind"]] for row in rows])
+    scale = f"Normalised score (0 is random, 1 is {top.label})" if has_scale else track.description.capitalize()
+    axes.set(xlabel=scale, title=track.name)
+    text = f"The score is the {track.description}. {track.note}".strip()
+    if top.label != "optimal":
+        text += (
+            f" The task has no `optimal`, so 1 is {top.label}, its best agent."
+            if has_scale
+            else " No agent of the task's beats `random`, so scores are not normalised."
+        )
+    return Section(track.name, text, rows, figure, track.name.replace("/", "-"))

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
 from cogzoo.envs.zombie_escape import CONDITIONS, ZombieEscape
 from cogzoo.envs.zombie_escape.control.solver import solve
 from cogzoo.support.plotting import BLUE, GREY, PURPLE, RED, new_figure, save_figure
+from cogzoo.support.rows import Row
 
 _COLOURS = {(True, False): RED, (False, True): BLUE, (True, True): PURPLE, (False, False): GREY}
 
 
-def solve_all(task: ZombieEscape, advance: Callable[[int], None] = lambda count: None) -> list[dict[str, Any]]:
+def solve_all(task: ZombieEscape, advance: Callable[[int], None] = lambda count: None) -> list[Row]:
     rows = []
     for condition in task.conditions:
         for baiter in range(2):
@@ -34,7 +35,7 @@ def solve_all(task: ZombieEscape, advance: Callable[[int], None] = lambda count:
     return rows
 
 
-def draw_solutions(rows: list[dict[str, Any]], path: Path) -> None:
+def draw_solutions(rows: list[Row], path: Path) -> None:
     """Needs the rows of all twenty conditions."""
     found = {(str(row["condition"]), row["baiter"]): row for row in rows}
     names = list(CONDITIONS)
@@ -57,14 +58,14 @@ def draw_solutions(rows: list[dict[str, Any]], path: Path) -> None:
     save_figure(figure, path)
 
 
-def _cell(axes: Any, x: int, y: int, name: str, top: dict[str, Any], bottom: dict[str, Any]) -> None:
+def _cell(axes: Axes, x: int, y: int, name: str, top: Row, bottom: Row) -> None:
     def wins(margin: float | None) -> bool:
         return margin is not None and margin <= 0
 
-    def line(label: str, row: dict[str, Any]) -> str:
+    def line(label: str, row: Row) -> str:
         if row["margin"] is None:
             return f"{label} never"
-        star = "*" * (wins(row["margin"]) and not wins(row["margin_without_retreat"]))
+        star = "*" if wins(row["margin"]) and not wins(row["margin_without_retreat"]) else ""
         return f"{label} {row['margin']:+.0f}{star}"
 
     colour = _COLOURS[wins(top["margin"]), wins(bottom["margin"])]

@@ -23,12 +23,12 @@ from cogzoo.agents.loop import play, seat
 from cogzoo.benchmarks import model_speed
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
-from cogzoo.registry import TWO_PLAYER_ID, env_ids
+from cogzoo.registry import declarations, gymnasium_ids, pettingzoo_ids
 from cogzoo.support.rows import Row
 
 BATCH_SIZES = (16, 1024, 65_536)
 ROUNDS = 7
-_WHOLE_TRIALS = "cogzoo/RoleChoice-v0"  # a step plays some 170 ticks, so the longest runs leave it out
+_COSTLY_STEP = 5e-6  # seconds per game; an environment whose step plays a whole trial is left out of the longest runs
 Stepper = Callable[[int], object]  # takes this many steps
 
 
@@ -93,26 +93,30 @@ def _timed(steps: Stepper, count: int) -> float:
     return time.perf_counter() - start
 
 
+def _is_costly(env_id: str) -> bool:
+    return race({env_id: batch(env_id, 256, 0)}, 0.02)[env_id] / 256 > _COSTLY_STEP
+
+
 def rows_against(peer: str, times: dict[str, float], group: str, size: int = 1) -> Iterator[Row]:
     for name, seconds in times.items():
         yield {"group": group, "name": name, "per_second": size / seconds, "peer": peer, "ratio": times[peer] / seconds}
 
 
 def environments(seed: int, seconds: float) -> Iterator[Row]:
-    ours = [env_id for env_id in env_ids() if env_id != TWO_PLAYER_ID]
+    ours = gymnasium_ids()
     contenders = {"CartPole-v1": single("CartPole-v1", seed)}
     if find_spec("mpe2"):
         from mpe2 import simple_tag_v4
 
         contenders["MPE2 simple_tag"] = parallel(simple_tag_v4.parallel_env(), seed)
-    contenders[TWO_PLAYER_ID] = parallel(pettingzoo.make("parallel", TWO_PLAYER_ID), seed)
+    contenders |= {env_id: parallel(pettingzoo.make("parallel", env_id), seed) for env_id in pettingzoo_ids()}
     contenders |= {env_id: single(env_id, seed) for env_id in ours}
     yield from rows_against("CartPole-v1", race(contenders, seconds), "single")
     for size in BATCH_SIZES:
         contenders = {
             env_id: batch(env_id, size, seed)
             for env_id in ["CartPole-v1", *ours]
-            if size <= 1024 or env_id != _WHOLE_TRIALS
+            if size <= 1024 or not _is_costly(env_id)
         }
         yield from rows_against("CartPole-v1", race(contenders, seconds), f"batch of {size:,}", size)
 
@@ -120,7 +124,7 @@ def environments(seed: int, seconds: float) -> Iterator[Row]:
 def memory(seed: int, seconds: float) -> Iterator[Row]:
     """Bytes a game in a batch of 1,024, after 200 steps each and after a million in all, outputs included."""
     size = 1024
-    for env_id in (each for each in env_ids()[1:] if each != _WHOLE_TRIALS):
+    for env_id in (each for each in gymnasium_ids() if not _is_costly(each)):
         batch(env_id, size, seed)(300)  # loads the compiled code, which is not the games' memory
         actions = gymnasium.make_vec(env_id, size).action_space.sample()
         gc.collect()
@@ -140,8 +144,8 @@ def memory(seed: int, seconds: float) -> Iterator[Row]:
 
 def agents(seed: int, seconds: float) -> Iterator[Row]:
     """Each agent in the whole loop with its environment: alone, and in a batch of 1,024."""
-    for env_id in env_ids()[1:]:
-        for name in agent_names(make_batch(env_id, 1).task) if "Solo" not in env_id else ():
+    for env_id in (each.env_id for each in declarations()):
+        for name in agent_names(make_batch(env_id, 1).task):
             times = race({str(size): _playing(env_id, name, size, seed) for size in (1, 1024)}, seconds / 2)
             yield {
                 "group": f"agents in {env_id}",
@@ -154,19 +158,19 @@ def agents(seed: int, seconds: float) -> Iterator[Row]:
 def _playing(env_id: str, name: str, size: int, seed: int) -> Stepper:
     env = make_batch(env_id, size)
     steps = play(env, seat(env, [name]), derive_seeds(seed, "evaluation", size), episodes=10**12)
-    # Agents study a condition when they first meet it, so the first steps are not timed.
-    deque(islice(steps, 1000 if size == 1 and "Zombie" in env_id else 20), 0)
+    # Agents prepare for a condition when they first meet it, so the first steps are not timed.
+    deque(islice(steps, 1000 if size == 1 else 20), 0)
     return lambda count: deque(islice(steps, count), 0)
 
 
 def through_sb3(seed: int, seconds: float) -> Iterator[Row]:
     if not find_spec("stable_baselines3"):
         return
-    from stable_baselines3.common.vec_env import DummyVecEnv
+    from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
     from cogzoo.training import SeatVecEnv
 
-    def stepper(env: Any) -> Stepper:
+    def stepper(env: VecEnv) -> Stepper:
         env.seed(seed)
         env.reset()
         actions = cycle(np.random.default_rng(seed).integers(env.action_space.n, size=(512, 256)))
@@ -174,7 +178,7 @@ def through_sb3(seed: int, seconds: float) -> Iterator[Row]:
 
     contenders = {"CartPole-v1": stepper(DummyVecEnv([partial(gymnasium.make, "CartPole-v1")] * 256))}
     contenders |= {
-        env_id: stepper(SeatVecEnv(env_id, 256 // make_batch(env_id, 1).game.seats)) for env_id in env_ids()[1:]
+        env_id: stepper(SeatVecEnv(env_id, 256 // make_batch(env_id, 1).game.seats)) for env_id in gymnasium_ids()
     }
     yield from rows_against("CartPole-v1", race(contenders, seconds), "SB3 VecEnv of 256", 256)
 
@@ -185,7 +189,7 @@ def rendering(seed: int, seconds: float) -> Iterator[Row]:
         env.reset(seed=seed)
         return lambda count: deque((env.render() for _ in range(count)), 0)
 
-    contenders = {env_id: stepper(env_id) for env_id in ["CartPole-v1", *env_ids()[1:]]}
+    contenders = {env_id: stepper(env_id) for env_id in ["CartPole-v1", *gymnasium_ids()]}
     yield from rows_against("CartPole-v1", race(contenders, seconds), "rgb_array frames")
 
 

@@ -1,6 +1,7 @@
 """The `cogzoo` command. These modules parse arguments and print; each command imports its work when it runs."""
 
 import os
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli import agents, benchmarks, fitting, people, reproduce, roles
-from cogzoo.cli.output import fail
+from cogzoo.cli import agents, benchmarks, fitting, people, reproduce, zombie_escape
+from cogzoo.cli.output import fail, print_notices
 from cogzoo.support.extras import MissingExtraError
 
 app = typer.Typer(
@@ -17,9 +18,10 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # the rich help shows flags as if they took a value
 )
 app.add_typer(agents.app)
-app.add_typer(roles.app)
+app.add_typer(zombie_escape.app)
 app.add_typer(fitting.app)
 app.add_typer(people.app)
 app.add_typer(benchmarks.app)
@@ -36,6 +38,8 @@ def options(version: Annotated[bool, typer.Option("--version", help="Print cogzo
 
 def main() -> None:
     sys.path.append(str(Path.cwd()))  # for module:callable
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C, so that workers stop and files are tidied
+    print_notices()
     try:
         app(prog_name="cogzoo")
     except (ValueError, OSError, MissingExtraError) as error:

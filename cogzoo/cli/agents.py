@@ -2,44 +2,18 @@
 
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, ending_in, read_pairs
+from cogzoo.cli.options import EnvArgs, EnvId, Json, Overwrite, Seed, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show, table
-from cogzoo.registry import TWO_PLAYER_ID, env_ids, full_id
-from cogzoo.support.files import unused
+from cogzoo.registry import env_ids, full_id, pettingzoo_ids
+from cogzoo.support.files import Output, claim_folder
 from cogzoo.support.rows import Row
 
 app = typer.Typer()
-DEMO_STEPS = 2_200_000
-DEMO_CONDITIONS = ["all", *[4, 5, 6] * 4]  # so short a run wins the three tight ones only if it meets them often
 Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps in place of the recipe's.")]
-
-
-@app.command()
-def demo(
-    out: Annotated[Path, typer.Option(help="A numbered folder beside it is used if it exists.")] = Path("runs/demo"),
-    steps: Steps = DEMO_STEPS,
-    seed: Seed = 0,
-    json: Json = False,
-) -> None:
-    """Train a PPO pair on Zombie Escape for under a minute, compare it, and film it."""
-    out = unused(out)
-    trained = _train(TWO_PLAYER_ID, out, "ppo", seed, steps, {"condition": DEMO_CONDITIONS}, overwrite=False)
-
-    from cogzoo.benchmarks.evaluation import evaluate
-    from cogzoo.benchmarks.video import record_video
-
-    agents, names = ["random", "dash", trained["policy"], "optimal"], ["random", "dash", "ppo", "optimal"]
-    with progress("Comparing and filming"):
-        rows = evaluate(TWO_PLAYER_ID, agents, 400, seed, env_args={"condition": "all"})
-        record_video(out / "demo.gif", TWO_PLAYER_ID, agents, 2, seed, env_args={"condition": [12, 3]}, labels=names)
-    for row, name in zip(rows, names, strict=True):
-        row.update(agent=name, conditions_won=sum(each["success_rate"] == 1 for each in row["conditions"]))
-    _show_evaluation(rows, json)
-    note(f"Watch them in {out / 'demo.gif'}")
 
 
 @app.command("list")
@@ -51,7 +25,7 @@ def list_everything(json: Json = False) -> None:
     rows: list[Row] = [
         {
             "id": env_id,
-            "api": "PettingZoo" if env_id == TWO_PLAYER_ID else "Gymnasium",
+            "api": "PettingZoo" if env_id in pettingzoo_ids() else "Gymnasium",
             "agents": agent_names(make_batch(env_id, 1).task),
         }
         for env_id in env_ids()
@@ -69,36 +43,52 @@ def train(
     steps: Steps = None,
     env_arg: EnvArgs = None,
     out: Annotated[Path | None, typer.Option(help="The run's folder. By default a new one under runs/.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the run in --out, once this one is complete.")
+    ] = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Train a policy with Stable-Baselines3. Ctrl-C keeps the best one so far."""
     env_id, env_args = full_id(env_id), read_pairs(env_arg)
+    if partner and "partner" in env_args:
+        raise ValueError("Give the partner once: as --partner or as --env-arg partner.")
     if partner:
         env_args["partner"] = partner
-    out = out or unused(Path("runs", f"{env_id.rpartition('/')[2]}-{algo}-seed{seed}"))
-    show([_train(env_id, out, algo.lower(), seed, steps, env_args, overwrite)], json)
+    default = Path("runs", f"{env_id.rpartition('/')[2]}-{algo}-seed{seed}")
+    show([run_training(env_id, out or default, algo.lower(), seed, steps, env_args, overwrite, numbered=not out)], json)
 
 
-def _train(
-    env_id: str, out: Path, algo: str, seed: int, steps: int | None, env_args: dict[str, Any], overwrite: bool
+def run_training(
+    env_id: str,
+    out: Path,
+    algo: str,
+    seed: int,
+    steps: int | None,
+    env_args: dict[str, object],
+    overwrite: bool,
+    numbered: bool,
 ) -> Row:
+    """With `numbered`, the run gets a folder beside `out` if that exists."""
     from cogzoo import training
 
-    start = time.perf_counter()
+    out, start = claim_folder(out) if numbered else out, time.perf_counter()
     with progress(f"Training {algo}") as update:
 
         def report(done: int, total: int, best: float) -> None:
-            update(completed=done, total=total, description=f"Training {algo}: best return {best:.3f}")
+            update(completed=done, total=total, description=f"Training {algo}: best score {best:.3f}")
 
-        trained = training.train(env_id, out, algo, seed, steps, env_args, overwrite, report=report)
+        try:
+            trained = training.train(env_id, out, algo, seed, steps, env_args, overwrite, report=report)
+        finally:
+            if numbered and out.exists() and not any(out.iterdir()):
+                out.rmdir()
     seconds = time.perf_counter() - start
     if trained.interrupted:
         note(f"Interrupted after {trained.steps:,} steps. The best policy so far is {trained.policy}")
         raise typer.Exit(130)
     note(f"Trained for {seconds:.0f} s. The policy, checkpoints, learning curve and logs are in {out}")
-    row = {"policy": str(trained.policy), "validation_return": trained.validation_return}
+    row = {"policy": str(trained.policy), "metric": trained.metric, "validation_score": trained.validation_score}
     return row | {"steps": trained.steps, "seconds": seconds}
 
 
@@ -109,11 +99,14 @@ def evaluate_agents(
         list[str] | None,
         typer.Option(help="A name, a policy's path or module:callable. Repeat it to compare. By default, all."),
     ] = None,
-    partner: Annotated[str | None, typer.Option(help="The agent in Zombie Escape's other seat.")] = None,
-    episodes: Annotated[int, typer.Option(min=1)] = 1000,
+    partner: Annotated[str | None, typer.Option(help="The agent in the other seat of a two-player task.")] = None,
+    episodes: Annotated[int, typer.Option(min=1, help="For each agent.")] = 1000,
     env_arg: EnvArgs = None,
-    gif: Annotated[Path | None, typer.Option(help="Also film the first episodes.", callback=ending_in(".gif"))] = None,
-    gif_episodes: Annotated[int, typer.Option(min=1, help="How many to film.")] = 2,
+    gif: Annotated[
+        Path | None, typer.Option(help="Also record the first episodes as a GIF.", callback=ending_in(".gif"))
+    ] = None,
+    gif_episodes: Annotated[int, typer.Option(min=1, help="How many to record.")] = 2,
+    overwrite: Overwrite = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -122,20 +115,20 @@ def evaluate_agents(
     from cogzoo.benchmarks.evaluation import evaluate
     from cogzoo.envs import make_batch
 
-    env_args = read_pairs(env_arg)
+    env_args, video = read_pairs(env_arg), Output(gif, overwrite=overwrite)
     agents = agent or agent_names(make_batch(env_id, 1, **env_args).task)
     with progress("Evaluating", episodes * len(agents)) as update:
         rows = evaluate(env_id, agents, episodes, seed, partner, env_args, update)
-    _show_evaluation(rows, json)
+    show_evaluation(rows, json)
     if gif:
         from cogzoo.benchmarks.video import record_video
 
-        with progress("Filming"):
-            record_video(gif, env_id, agents, min(gif_episodes, episodes), seed, partner, env_args)
-        note(f"Wrote {gif}")
+        with progress("Recording"), video.writing() as path:
+            record_video(path, env_id, agents, min(gif_episodes, episodes), seed, partner, env_args)
+        note(f"Wrote {video.path}")
 
 
-def _show_evaluation(rows: list[Row], json: bool) -> None:
+def show_evaluation(rows: list[Row], json: bool) -> None:
     if not json and "conditions" in rows[0]:
         by_condition = [
             {"condition": cells[0]["condition"]}

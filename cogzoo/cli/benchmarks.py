@@ -2,40 +2,21 @@
 
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cogzoo import checks
-from cogzoo.cli.fitting import fit_saved, read_data
-from cogzoo.cli.options import EnvArgs, Jobs, Json, Scheduler, Seed, read_pairs
-from cogzoo.cli.output import note, present, progress, show, table
+from cogzoo.cli.fitting import fit_saved
+from cogzoo.cli.options import Jobs, Json, Overwrite, ReportOut, Scheduler, Seed
+from cogzoo.cli.output import ReportFolder, present, progress, show, table
 from cogzoo.support.extras import require
+from cogzoo.support.rows import Row
+from cogzoo.tasks import zombie_escape
 
 app = typer.Typer()
 bench = typer.Typer(help="Benchmark the environments and the agents.", no_args_is_help=True)
 app.add_typer(bench, name="bench")
-
-
-@app.command()
-def solve(
-    condition: Annotated[list[str] | None, typer.Option(help="Only this condition. May be repeated.")] = None,
-    env_arg: EnvArgs = None,
-    figure: Annotated[Path, typer.Option(help="Drawn when all twenty are solved.")] = Path("runs/solutions.png"),
-    json: Json = False,
-) -> None:
-    """Find Zombie Escape's best margin for each condition and baiter, and the moves that reach it."""
-    from cogzoo.benchmarks.solutions import draw_solutions, solve_all
-    from cogzoo.envs.zombie_escape import CONDITIONS, ZombieEscape
-
-    task = ZombieEscape.from_arguments({"condition": condition or "all"} | read_pairs(env_arg))
-    with progress("Solving", 2 * len(task.conditions)) as update:
-        rows = solve_all(task, update)
-    show(rows, json)
-    if {each.name for each in task.conditions} == CONDITIONS.keys():
-        draw_solutions(rows, figure)
-        note(f"Wrote {figure}")
 
 
 OwnAgents = Annotated[list[str] | None, typer.Option(help="Add your own agent. May be repeated.")]
@@ -44,14 +25,17 @@ OwnAgents = Annotated[list[str] | None, typer.Option(help="Add your own agent. M
 @bench.command()
 def scores(
     agent: OwnAgents = None,
-    track: Annotated[list[str] | None, typer.Option(help="Only this track. May be repeated.")] = None,
+    track: Annotated[
+        list[str] | None, typer.Option(help="Only this track, or module:id for your own task. May be repeated.")
+    ] = None,
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Train the RL baselines into --out first. Resumes.")
     ] = False,
     likeness: Annotated[
         bool, typer.Option("--likeness", help="Also score likeness to people, which fits the models.")
     ] = False,
-    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("runs/scores"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     seed: Seed = 0,
@@ -61,50 +45,61 @@ def scores(
     from cogzoo.benchmarks import likeness as likeness_scores
     from cogzoo.benchmarks import protocol
     from cogzoo.benchmarks.scores import score_sections, tracks_for
-    from cogzoo.fitting import Settings, Workers
+    from cogzoo.fitting import Settings, Workers, load
     from cogzoo.support.report import Report
 
-    tracks = track or list(protocol.TRACKS)
-    agents = agent or []
-    workers = Workers(jobs, scheduler)
-    policies = protocol.BASELINES
-    checks.known("track", tracks, protocol.TRACKS)
+    folder, agents, workers, policies = (
+        ReportFolder(out, "scores", overwrite),
+        agent or [],
+        Workers(jobs, scheduler),
+        protocol.BASELINES,
+    )
+    tracks = list(
+        {
+            each.name: each for name in track or protocol.declared_tracks() for each in protocol.find_tracks(name)
+        }.values()
+    )
     if retrain:
         require("train", "stable_baselines3")
-        policies = (out / f"policies-v{protocol.VERSION}").resolve()
+        policies = (folder.path / f"policies-v{protocol.VERSION}").resolve()
         with progress("Training") as update:
             protocol.retrain(policies, tracks, workers, update)
     with progress("Scoring") as update:  # here, where the policies and the user's agents are
-        sections = score_sections(tracks, agents, policies, seed, Workers(jobs), update, note)
-    for name in [each for each in ("color-clouds", "gabor") if likeness and each in tracks]:
-        data, able = read_data(name), [each for each in agents if name in tracks_for(each, tracks)]
-        fit = partial(fit_saved, data=data, settings=Settings(seed=seed), workers=workers, folds=likeness_scores.FOLDS)
-        sections.append(likeness_scores.likeness_section(data, fit, able, policies, seed))
+        sections = score_sections(tracks, agents, policies, seed, Workers(jobs), update)
+    for each in tracks:
+        if likeness and each.data:
+            data, able = load(each.data), [name for name in agents if each in tracks_for(name, tracks)]
+            fit = partial(
+                fit_saved, data=data, settings=Settings(seed=seed), workers=workers, folds=likeness_scores.FOLDS
+            )
+            sections.append(likeness_scores.likeness_section(each, data, fit, able, policies, seed))
     about = "RL rows are the interquartile mean of five training seeds. Intervals are bootstrapped, at 95%."
-    present(Report(f"The cogzoo benchmark, version {protocol.VERSION}", about, sections), out, json)
+    present(Report(f"The cogzoo benchmark, version {protocol.VERSION}", about, sections), folder, json)
 
 
 @bench.command("cross-play")
 def cross_play(
     agent: OwnAgents = None,
-    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("runs/cross-play"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     jobs: Jobs = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Play Zombie Escape with strangers, and in conditions that training never saw."""
     from cogzoo.benchmarks.cross_play import cross_play_sections
-    from cogzoo.benchmarks.protocol import BASELINES, VERSION
+    from cogzoo.benchmarks.protocol import BASELINES, VERSION, find_tracks
     from cogzoo.benchmarks.scores import tracks_for
     from cogzoo.support.report import Report
     from cogzoo.support.workers import Workers
 
+    folder = ReportFolder(out, "cross-play", overwrite)
     for each in agent or []:
-        tracks_for(each, ["zombie-escape"])
+        tracks_for(each, find_tracks(zombie_escape.KEY))
     with progress("Playing") as update:
         sections = cross_play_sections(agent or [], BASELINES, seed, Workers(jobs), update)
     present(
-        Report(f"Playing with strangers, version {VERSION}", "Every person here is simulated.", sections), out, json
+        Report(f"Playing with strangers, version {VERSION}", "Every person here is simulated.", sections), folder, json
     )
 
 
@@ -122,7 +117,7 @@ def speed(
     from cogzoo.benchmarks.speed import ON_REQUEST, PARTS
 
     checks.known("part", part or [], PARTS | ON_REQUEST)
-    rows: list[dict] = []
+    rows: list[Row] = []
     with progress("Timing", len(part or PARTS)) as update:
         for name in part or PARTS:
             update(description=f"Timing {name}")

@@ -1,43 +1,40 @@
 """Commands that fit models to people."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cogzoo.cli.options import Effort, Jobs, Json, Scheduler, Seed
-from cogzoo.cli.output import note, present, progress, show
+from cogzoo import tasks
+from cogzoo.cli.options import Effort, Jobs, Json, Overwrite, ReportOut, Scheduler, Seed
+from cogzoo.cli.output import ReportFolder, note, present, progress, show
+from cogzoo.registry import declaration
 
 if TYPE_CHECKING:
-    from cogzoo.agents.fit_file import Fits
-    from cogzoo.fitting import Dataset
+    from cogzoo.fitting import Dataset, Fits, Settings, Workers
 
 app = typer.Typer()
 Method = Annotated[str, typer.Option(help="fast, or ibs for PyIBS inside PyBADS.")]
 Starts = Annotated[int | None, typer.Option(min=1, help="Starting points. By default 3, or 1 with IBS.")]
-Models = Annotated[list[str] | None, typer.Option(help="May be repeated. By default, the source's models.")]
-
-
-def read_data(source: str, participants: list[str] | None = None) -> "Dataset":
-    from cogzoo.fitting import load
-
-    data = load(source)
-    if data.missed:
-        note(f"Dropped {data.missed:,} missed trial(s), which have no response.")
-    if (data.trials["participant"] == Path(source).stem).all():
-        note(f"{source} has no column `participant`, so all its trials count as one person's.")
-    return data.only(participants) if participants else data
+Models = Annotated[
+    list[str] | None, typer.Option(help="A name or module:Class. May be repeated. By default, the task's.")
+]
+TaskOfData = Annotated[
+    str | None, typer.Option(help="The data's task, such as module:id. By default the columns tell it.")
+]
 
 
 def fit_saved(
-    model: str, data: "Dataset", settings: Any, workers: Any, folds: int = 0, out: Path | None = None
+    model: str, data: "Dataset", settings: "Settings", workers: "Workers", folds: int = 0, out: Path | None = None
 ) -> "Fits":
-    from cogzoo.fitting.runs import default_path, fit
+    from cogzoo.fitting import Fits, fit
+    from cogzoo.fitting.saved import default_path
 
-    out = out or default_path(data, model, settings)
-    with progress(f"Fitting {model}", data.trials["participant"].nunique()) as update:
-        fits = fit(model, data, out, settings, workers, folds, update, note)
-    note(f"The {model} fits are in {out}")
+    place = nullcontext(out) if out else default_path(Fits(model, data.task, data.name, {}), settings)
+    with place as path, progress(f"Fitting {model}", data.trials["participant"].nunique()) as update:
+        fits = fit(model, data, path, settings, workers, folds, update)
+    note(f"The {model} fits are in {path}")
     return fits
 
 
@@ -49,6 +46,7 @@ def fit(
         Path | None, typer.Option(help="The JSON file to write or resume. By default under runs/fits.")
     ] = None,
     participant: Annotated[list[str] | None, typer.Option(help="Only this participant. May be repeated.")] = None,
+    task: TaskOfData = None,
     method: Method = "fast",
     starts: Starts = None,
     effort: Effort = 1.0,
@@ -58,18 +56,17 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit a model to each participant by maximum likelihood. An interrupted run resumes."""
-    from cogzoo.fitting import Settings, Workers
+    from cogzoo.fitting import Settings, Workers, load
+    from cogzoo.fitting.problem import import_model
     from cogzoo.fitting.runs import FitsFailed
 
     if out and out.suffix.lower() != ".json":
         out = out / f"{model.replace(':', '.')}.json"
+    import_model(model)
+    data, settings = load(path, task), Settings(method, starts, effort, seed)
     try:
         fits = fit_saved(
-            model,
-            read_data(path, participant),
-            Settings(method, starts, effort, seed),
-            Workers(jobs, scheduler),
-            out=out,
+            model, data.only(participant) if participant else data, settings, Workers(jobs, scheduler), out=out
         )
     except FitsFailed as failure:
         _show_fits(failure.fits, json)
@@ -78,26 +75,33 @@ def fit(
 
 
 def _show_fits(fits: "Fits", json: bool) -> None:
-    rows = fits.participants
+    rows = [dict(each) for each in fits.participants]
     if json or not rows:
         show(rows, json)
     else:
         scores = ("participant", "log_likelihood", "standard_error", "aic")
         show([{name: row[name] for name in scores} for row in rows], json, f"{fits.model}: fits")
-        show([{"participant": row["participant"]} | row["params"] for row in rows], json, f"{fits.model}: parameters")
-        error = sum(row["standard_error"] ** 2 for row in rows) ** 0.5
-        print(f"Summed log-likelihood: {sum(row['log_likelihood'] for row in rows):,.1f} (standard error {error:.1f})")
-    for row in rows:
-        if row["at_bound"]:
-            note(f"Participant {row['participant']} is at the bound of the search for: {', '.join(row['at_bound'])}")
+        show(
+            [{"participant": each["participant"], **each["params"]} for each in fits.participants],
+            json,
+            f"{fits.model}: parameters",
+        )
+        total = sum(each["log_likelihood"] for each in fits.participants)
+        error = sum(each["standard_error"] ** 2 for each in fits.participants) ** 0.5
+        print(f"Summed log-likelihood: {total:,.1f} (standard error {error:.1f})")
+    for each in fits.participants:
+        if each["at_bound"]:
+            note(f"Participant {each['participant']} is at the bound of the search for: {', '.join(each['at_bound'])}")
 
 
 @app.command()
 def compare(
     sources: Annotated[list[str], typer.Argument(help="The data to fit, or two or more files that `fit` wrote.")],
     model: Models = None,
+    task: TaskOfData = None,
     folds: Annotated[int, typer.Option(min=0, help="For cross-validation; 0 leaves it out.")] = 5,
-    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("runs/compare"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     effort: Effort = 1.0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -105,41 +109,68 @@ def compare(
     json: Json = False,
 ) -> None:
     """Compare models by summed AIC, BIC and cross-validated log-likelihood."""
-    from cogzoo.agents.fit_file import load_fits
-    from cogzoo.fitting import Settings, Workers
-    from cogzoo.fitting.runs import SOURCE_MODELS, cross_validate, model_class
-    from cogzoo.reproduce.comparison import comparison_section
+    from cogzoo.fitting import Settings, Workers, load, load_fits
+    from cogzoo.fitting.comparison import check_same_trials
+    from cogzoo.fitting.comparison_report import comparison_section
+    from cogzoo.fitting.problem import Problem, compared_models, import_model
+    from cogzoo.fitting.runs import cross_validate
     from cogzoo.support.report import Report
 
-    workers = Workers(jobs, scheduler)
+    folder, workers, settings = (
+        ReportFolder(out, "compare", overwrite),
+        Workers(jobs, scheduler),
+        Settings(effort=effort, seed=seed),
+    )
     if folds == 1:
         raise ValueError("Cross-validation needs at least 2 folds. --folds 0 leaves it out.")
     if all(source.lower().endswith(".json") for source in sources):
+        if model or effort != 1:
+            raise ValueError("Saved fits have their own models and effort. Give --model and --effort with data only.")
+        if task:
+            declaration(task)
+        check_same_trials([load_fits(source) for source in sources])
         with progress("Cross-validating"):
-            fits = [
-                cross_validate(Path(source), folds, workers, note) if folds else load_fits(source) for source in sources
-            ]
+            fits = [cross_validate(Path(source), folds, workers) for source in sources]
     elif len(sources) == 1:
-        data = read_data(sources[0])
-        names = model or SOURCE_MODELS[data.task]
-        for name in names:
-            model_class(name, data.task)
-        fits = [fit_saved(name, data, Settings(effort=effort, seed=seed), workers, folds) for name in names]
+        for name in model or []:
+            import_model(name)
+        data = load(sources[0], task)
+        names = with_a_baseline(model or compared_models(declaration(data.task)), data.task)
+        if len(names) < 2:
+            raise ValueError("A comparison needs at least two models. Give --model for each.")
+        for name in names:  # a mistake in the last model should not cost the first one's time
+            Problem.of(name, data.task, settings)
+        fits = [fit_saved(name, data, settings, workers, folds) for name in names]
     else:
         raise ValueError("Give one source of data (with --model for each model), or only .json files of fits.")
     section = comparison_section("Model comparison", fits, seed)
     if json:
         show(section.rows, json)
-    present(Report(f"Models of {fits[0].data}", "", [section]), out, quiet=json)
+    present(Report(f"Models of {fits[0].data}", "", [section]), folder, quiet=json)
+
+
+def with_a_baseline(models: list[str], task: str) -> list[str]:
+    """A single model is set against `random`, in a task that has that model."""
+    from cogzoo.fitting.problem import model_names
+
+    names = list(dict.fromkeys(models))
+    return (
+        list(dict.fromkeys([*names, "random"]))
+        if len(names) == 1 and "random" in model_names(declaration(task))
+        else names
+    )
 
 
 @app.command()
 def recover(
-    task: Annotated[str, typer.Argument(help="color-clouds, gabor, urn or zombie-escape.")] = "zombie-escape",
+    task: Annotated[
+        str, typer.Argument(help="A task's key, such as color-clouds, or module:id for your own.")
+    ] = tasks.DEFAULT,
     model: Models = None,
     participants: Annotated[int, typer.Option(min=3, help="Simulated from each model.")] = 20,
     trials: Annotated[int | None, typer.Option(min=20, help="For each. By default, as in the experiment.")] = None,
-    out: Annotated[Path, typer.Option(help="The folder for the report and the fits.")] = Path("runs/recover"),
+    out: Annotated[Path | None, typer.Option(help="Its subfolder for the task gets the report and the fits.")] = None,
+    overwrite: Overwrite = False,
     effort: Effort = 1.0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -148,17 +179,18 @@ def recover(
 ) -> None:
     """Fit simulated participants: parameter recovery, and a confusion matrix of models."""
     from cogzoo.fitting import Settings, Workers
-    from cogzoo.reproduce.recovery import recovery_report
+    from cogzoo.fitting.problem import compared_models
+    from cogzoo.fitting.recovery import recovery_report
 
+    key = declaration(task).data_key
+    name = key.replace("/", "-")
+    folder = ReportFolder(out / name if out else None, f"recover/{name}", overwrite)
+    models, settings = (
+        with_a_baseline(model or compared_models(declaration(key)), key),
+        Settings(effort=effort, seed=seed),
+    )
     with progress("Fitting simulated participants") as update:
         report = recovery_report(
-            task,
-            model,
-            participants,
-            trials,
-            out / task,
-            Settings(effort=effort, seed=seed),
-            Workers(jobs, scheduler),
-            update,
+            key, models, participants, trials, folder.path, settings, Workers(jobs, scheduler), update
         )
-    present(report, out / task, json)
+    present(report, folder, json)

@@ -4,14 +4,19 @@ import ast
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-EnvId = Annotated[str, typer.Argument(help="An id from `cogzoo list`. The namespace and version are optional.")]
+EnvId = Annotated[
+    str,
+    typer.Argument(help="An id from `cogzoo list`. The namespace and version are optional. For your own, module:id."),
+]
 Seed = Annotated[int, typer.Option(min=0, help="Fixes every random draw.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only a JSON list of rows.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace output that exists.")]
+ReportOut = Annotated[Path | None, typer.Option(help="The folder for the report. By default a new one under runs/.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one per core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Effort = Annotated[float, typer.Option(help="Scales the number of simulations in a fit.")]
 EnvArgs = Annotated[
@@ -19,18 +24,20 @@ EnvArgs = Annotated[
 ]
 
 
-def read_pairs(pairs: list[str] | None) -> dict[str, Any]:
+def read_pairs(pairs: list[str] | None) -> dict[str, object]:
     """KEY=VALUE pairs. A value is a Python literal, a list with commas, or text."""
-    arguments = {}
+    arguments: dict[str, object] = {}
     for pair in pairs or []:
         key, equals, text = pair.partition("=")
         if not equals:
             raise ValueError(f"Write {pair!r} as KEY=VALUE.")
-        arguments[key.strip().replace("-", "_")] = _read_value(text.strip())
+        if (name := key.strip().replace("-", "_")) in arguments:
+            raise ValueError(f"{name} is given twice. For a list, write {name}=A,B.")
+        arguments[name] = _read_value(text.strip())
     return arguments
 
 
-def _read_value(text: str) -> Any:
+def _read_value(text: str) -> object:
     try:
         return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
     except (ValueError, SyntaxError):

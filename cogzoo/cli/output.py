@@ -1,12 +1,16 @@
 """Tables, JSON, progress and errors. Results go to standard output and everything else to standard error."""
 
+import io
 import json
+import logging
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from cogzoo.support.notices import Notice
 from cogzoo.support.rows import Row, cell, plain, scalar_columns
 
 if TYPE_CHECKING:
@@ -38,8 +42,19 @@ def table(rows: Sequence[Row], title: str = "") -> None:
     console.print(grid, "")
 
 
-def present(report: "Report", folder: Path, as_json: bool = False, quiet: bool = False) -> None:
-    page = report.save(folder)
+class ReportFolder:
+    """A folder that the user names must hold no report yet. A default one gets a number if it does."""
+
+    def __init__(self, given: Path | None, default: str, overwrite: bool) -> None:
+        self.path, self.overwrite = given or Path("runs", default), overwrite
+        if given and (given / "report.html").exists() and not overwrite:
+            raise FileExistsError(f"{given} already holds a report. Choose another --out, or --overwrite.")
+        if self.path.exists() and not self.path.is_dir():
+            raise NotADirectoryError(f"{self.path} is a file, and --out must be a folder.")
+
+
+def present(report: "Report", folder: ReportFolder, as_json: bool = False, quiet: bool = False) -> None:
+    page = report.save(folder.path, folder.overwrite)
     if as_json:
         show(report.rows(), as_json)
     elif not quiet:
@@ -61,6 +76,24 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
     with Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=total)
         yield lambda advance=None, **fields: bar.update(task, advance=advance, **fields)
+
+
+def print_notices() -> None:
+    """Have the library's notices and progress messages appear as plain lines, each notice once."""
+    seen, show_warning = set(), warnings.showwarning
+
+    def show_notice(message: Warning | str, category: type[Warning], *where: Any) -> None:
+        if not issubclass(category, Notice):
+            show_warning(message, category, *where)
+        elif str(message) not in seen:
+            seen.add(str(message))
+            note(str(message))
+
+    warnings.showwarning = show_notice
+    logging.getLogger("cogzoo").addHandler(logging.StreamHandler())
+    logging.getLogger("cogzoo").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal's encoding lacks must not fail the command
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def note(message: str) -> None:

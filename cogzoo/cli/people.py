@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, TrialsOut, ending_in, read_pairs
+from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, TrialsOut, read_pairs
 from cogzoo.cli.output import note, progress, show
 from cogzoo.registry import full_id
 from cogzoo.support.extras import require
-from cogzoo.support.files import unused
 
 app = typer.Typer()
 _STUDY_HELP = "A study file, or a shipped one: quick, dissertation, color-clouds, gabor or urn."
@@ -132,38 +131,3 @@ def export(
     from cogzoo.study import export as tables
 
     show(tables.export(database, out or unused(database.with_name(f"{database.stem}-export"))), json)
-
-
-@app.command()
-def replay(
-    source: Annotated[Path, typer.Argument(help="A study's database, or a table from `play` or `export`.")],
-    dyad: str | None = None,
-    condition: str | None = None,
-    trial: int | None = None,
-    gif: Annotated[
-        Path | None, typer.Option(help="Film the first trial that matches.", callback=ending_in(".gif"))
-    ] = None,
-    json: Json = False,
-) -> None:
-    """Run recorded Zombie Escape trials again, and check their margins."""
-    from cogzoo.study import replay as replays
-
-    chosen = replays.select(replays.recorded_trials(source), dyad=dyad, condition=condition, trial=trial)
-    rows: list[dict[str, Any]] = []
-    for each in chosen:
-        margin = [info for _, _, info in replays.replay(each)][-1].get("margin")
-        rows.append(
-            {name: each[name] for name in ("dyad", "condition", "trial")}
-            | {"recorded_margin": each["margin"], "margin": margin}
-        )
-    show(rows, json)
-    if gif:
-        from PIL import Image
-
-        from cogzoo.benchmarks.video import save_gif
-        from cogzoo.envs.screen import frame
-
-        save_gif(gif, (Image.fromarray(frame(env.game, 0)) for env, _, _ in replays.replay(chosen[0])), 15)
-        note(f"Wrote {gif}")
-    if wrong := sum(row["margin"] is None or abs(row["margin"] - row["recorded_margin"]) > 0.01 for row in rows):
-        raise ValueError(f"{wrong} trial(s) do not replay to their recorded margin.")

@@ -1,72 +1,71 @@
 """`cogzoo reproduce`: the sources' figures and numbers."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cogzoo.cli.fitting import fit_saved, read_data
-from cogzoo.cli.options import Effort, Jobs, Json, Scheduler, Seed
-from cogzoo.cli.output import present, progress
+from cogzoo.cli.fitting import fit_saved
+from cogzoo.cli.options import Effort, Jobs, Json, Overwrite, ReportOut, Scheduler, Seed
+from cogzoo.cli.output import ReportFolder, present, progress
+
+if TYPE_CHECKING:
+    from cogzoo.fitting import Dataset
 
 app = typer.Typer(help="Reproduce the sources' figures and numbers, each as one HTML report.", no_args_is_help=True)
-Out = Annotated[Path, typer.Option(help="The folder for the report and its pictures.")]
 Data = Annotated[str, typer.Argument(help="A data set's name, a file or a folder.")]
 
 
 @app.command()
 def hick(
     trials: Annotated[int, typer.Option(min=10, help="For each participant and number of categories.")] = 2000,
-    out: Out = Path("runs/hick"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Figure 2.5: AIAS follows Hick's law."""
     from cogzoo.reproduce.hick import hick_report
 
+    folder = ReportFolder(out, "hick", overwrite)
     with progress("Simulating", 20) as update:
         report = hick_report(trials, seed, update)
-    present(report, out, json)
+    present(report, folder, json)
 
 
 @app.command()
-def urn(out: Out = Path("runs/urn"), json: Json = False) -> None:
+def urn(out: ReportOut = None, overwrite: Overwrite = False, json: Json = False) -> None:
     """Figure S1: what others' choices and confidence tell the ideal observer."""
     from cogzoo.reproduce.urn import urn_report
 
-    present(urn_report(), out, json)
+    folder = ReportFolder(out, "urn", overwrite)
+    present(urn_report(), folder, json)
 
 
 @app.command("confidence-maps")
-def confidence_maps(out: Out = Path("runs/confidence-maps"), seed: Seed = 0, json: Json = False) -> None:
+def confidence_maps(out: ReportOut = None, overwrite: Overwrite = False, seed: Seed = 0, json: Json = False) -> None:
     """Figure 2.3D: each model's confidence over the true posteriors."""
     from cogzoo.reproduce.confidence_maps import maps_report
 
-    present(maps_report(seed), out, json)
+    folder = ReportFolder(out, "confidence-maps", overwrite)
+    present(maps_report(seed), folder, json)
 
 
-def _categorization(
-    task: str, data: str, out: Path, effort: float, jobs: int | None, scheduler: str | None, seed: int, json: bool
-) -> None:
-    from cogzoo.fitting import Settings, Workers
-    from cogzoo.reproduce.categorization import categorization_report
+def _load(source: str, task: str) -> "Dataset":
+    from cogzoo.fitting import load
 
-    people = read_data(data)
-    settings = Settings(effort=effort, seed=seed)
-    workers = Workers(jobs, scheduler)
-    if people.task != task:
-        raise ValueError(f"{data} holds {people.task} trials, not {task} ones.")
-    present(
-        categorization_report(people, lambda model, source: fit_saved(model, source, settings, workers), seed),
-        out,
-        json,
-    )
+    data = load(source)
+    if data.task != task:
+        raise ValueError(f"{source} holds {data.task} trials, not {task} ones.")
+    return data
 
 
 @app.command("color-clouds")
 def color_clouds(
     data: Data = "color-clouds",
-    out: Out = Path("runs/color-clouds"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     effort: Effort = 1.0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -74,13 +73,19 @@ def color_clouds(
     json: Json = False,
 ) -> None:
     """Figure 2.3: seven models fitted to Li and Ma's participants."""
-    _categorization("color-clouds", data, out, effort, jobs, scheduler, seed, json)
+    from cogzoo.fitting import Settings, Workers
+    from cogzoo.reproduce.categorization import clouds_report
+
+    folder = ReportFolder(out, "color-clouds", overwrite)
+    fit = partial(fit_saved, settings=Settings(effort=effort, seed=seed), workers=Workers(jobs, scheduler))
+    present(clouds_report(_load(data, "color-clouds"), fit, seed), folder, json)
 
 
 @app.command()
 def gabor(
     data: Data = "gabor",
-    out: Out = Path("runs/gabor"),
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     effort: Effort = 1.0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -88,34 +93,49 @@ def gabor(
     json: Json = False,
 ) -> None:
     """Figure 2.4: AIAS and the extended Bayesian observer fitted to Adler and Ma's participants."""
-    _categorization("gabor", data, out, effort, jobs, scheduler, seed, json)
+    from cogzoo.fitting import Settings, Workers
+    from cogzoo.reproduce.categorization import gabor_report
+
+    folder = ReportFolder(out, "gabor", overwrite)
+    fit = partial(fit_saved, settings=Settings(effort=effort, seed=seed), workers=Workers(jobs, scheduler))
+    present(gabor_report(_load(data, "gabor"), fit, seed), folder, json)
 
 
 @app.command()
 def roles(
-    table: Annotated[Path | None, typer.Argument(help="A table of trials. By default, simulated dyads.")] = None,
-    dyads: Annotated[int, typer.Option(min=1, help="How many to simulate.")] = 32,
-    fit: Annotated[bool, typer.Option(help="Also fit BLE and WSLS, which takes a few seconds a dyad.")] = True,
-    out: Out = Path("runs/roles"),
+    table: Annotated[
+        Path | None, typer.Argument(help="A table of trials, or an export. By default, simulated dyads.")
+    ] = None,
+    dyads: Annotated[int | None, typer.Option(min=1, help="How many to simulate. By default 32.")] = None,
+    fit: Annotated[bool, typer.Option(help="Also fit BLE and WSLS, which takes about two seconds per dyad.")] = True,
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Figures 4.6 to 4.9 and 5.2 to 5.4: how dyads coordinate their roles."""
+    """Figures 4.6 to 4.9 and 5.2 to 5.4: how dyads coordinate their roles, beside a win-stay-lose-shift null."""
     from dataclasses import replace
 
     from cogzoo.benchmarks.experiment import simulate
     from cogzoo.data.zombie_escape import formal
     from cogzoo.fitting import Settings, Workers, load, read_trials
-    from cogzoo.reproduce.roles import roles_report
+    from cogzoo.reproduce.roles import main_dyads, roles_report
     from cogzoo.support.extras import require
 
     require("fit", "statsmodels")
+    if table and dyads:
+        raise ValueError("--dyads is the number to simulate, so it does not go with a table.")
+    folder, dyads = ReportFolder(out, "roles", overwrite), dyads or 32
     with progress("Reading" if table else "Playing", None if table else 20 * dyads) as update:
         trials = read_trials(table or simulate(dyads=dyads, seed=seed, advance=update).trials)
-    name, fits = str(table or f"simulated-dyads-seed{seed}"), []
-    if fit and len(formal(trials)):
-        data = replace(load(trials), name=name)
+    fits, analysed = [], main_dyads(trials)
+    if fit and len(formal(analysed)):
+        data = replace(load(trials), name=str(table or f"simulated-dyads-seed{seed}")).only(
+            list(analysed["dyad"].unique())
+        )
         fits = [fit_saved(model, data, Settings(seed=seed), Workers(jobs, scheduler)) for model in ("ble", "wsls")]
-    present(roles_report(trials, str(table) if table else None, fits, seed), out, json)
+    with progress("Simulating the null"):
+        report = roles_report(trials, str(table) if table else None, fits, seed)
+    present(report, folder, json)

@@ -1,83 +1,156 @@
 """People's trials from any supported source, as one checked table."""
 
-import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from cogzoo import checks
-from cogzoo.data import published, zombie_escape
-from cogzoo.data.tables import Table, read_table
-from cogzoo.envs.categorization import stimuli
-from cogzoo.models.urn import MAX_OTHERS, MAX_SAMPLE_SIZE
+from cogzoo.data import published
+from cogzoo.data.layout import PARTICIPANT_COLUMNS, Layout, as_frame, layout_of, natural_rank
+from cogzoo.data.matlab import read_matlab
+from cogzoo.data.tables import WORKBOOKS, read_table
+from cogzoo.registry import declaration, declarations
+from cogzoo.support.notices import notify
+from cogzoo.support.table import Table
 
-_MATLAB_FIELDS = {"config": "configuration", "target_x": "x", "target_y": "y", "estD": "response", "estC": "confidence"}
-_WHO = [
-    word + ending
-    for word in ("participant", "subject", "subj", "sub", "observer")
-    for ending in ("", "_id", "id", "_idx", "_no", "_nr", "_number")
-]
-_KNOWN = {
-    *zombie_escape.COLUMNS,
-    *_MATLAB_FIELDS.values(),
-    *("participant", "subj_idx", "stimulus", "choice", "difficulty", "orientation", "task", "own_red"),
-}
-_ONLY_TASK_B = "data_Adler_2018_Expt3"
-_SUFFIXES = (".mat", ".csv", ".tsv", ".xlsx")
+_SUFFIXES = (".mat", ".csv", ".tsv", *WORKBOOKS)
+_SUFFIXES_OF_OTHER_TABLES = (".txt", ".dat", ".xls", ".ods")
+_REST_OF_AN_EXPORT = {"participants.csv", "events.csv", "interrupted.csv", "ticks.csv"}
 
 
 @dataclass(frozen=True)
 class Dataset:
-    task: str  # color-clouds, gabor, urn or zombie-escape
+    """People's trials.
+
+    Attributes:
+        task: The key of their task.
+        name: The name or path that was loaded.
+        trials: One row per trial, with a column `participant`. Choices and categories count from 0.
+        missed: How many trials were dropped for having no response.
+        extra_columns: The columns that the task does not define. They are kept for your own models.
+    """
+
+    task: str
     name: str
-    trials: pd.DataFrame  # with a `participant` column; choices and categories count from 0
-    missed: int = 0  # trials dropped for having no response
+    trials: pd.DataFrame
+    missed: int = 0
+    extra_columns: Sequence[str] = ()
+    whole: "Dataset | None" = field(default=None, repr=False)  # what `only` chose from
 
     def only(self, participants: Sequence[str]) -> "Dataset":
-        checks.known("participant", participants, [who for who, _ in self.participants()])
-        return replace(self, trials=self.trials[self.trials["participant"].isin(participants)])
+        """These participants' trials."""
+        checks.known("participant", participants, list(self.trials["participant"].unique()))
+        chosen = self.trials[self.trials["participant"].isin(participants)]
+        return replace(self, trials=chosen, whole=self.whole or self)
 
     def participants(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        for _, trials in self.trials.groupby(zombie_escape.natural_rank(self.trials["participant"])):
+        """Each participant's name and trials."""
+        for _, trials in self.trials.groupby(natural_rank(self.trials["participant"].to_numpy())):
             yield trials["participant"].iloc[0], trials.reset_index(drop=True)
 
 
-def load(source: Any) -> Dataset:
-    """From a data set's name, a file, a folder of files, or a DataFrame."""
+Source: TypeAlias = str | Path | pd.DataFrame | Dataset
+
+
+def load(source: Source, task: str | None = None) -> Dataset:
+    """Read and check people's trials. Whatever is dropped or assumed is reported as a `cogzoo.Notice`.
+
+    Args:
+        source: A data set's name, a file, a folder of files, an export's folder, or a DataFrame.
+        task: The task's key or id, or "module:id". By default the columns tell the task.
+    """
     if isinstance(source, Dataset):
         return source
-    if isinstance(source, pd.DataFrame):
-        return _read(read_table(source, _KNOWN), "table")
-    name = published.ALIASES.get(str(source), str(source))
-    if name in published.NAMES:
-        paths = published.fetch(name)
-    elif Path(source, "trials.csv").exists():  # an export, whose other tables are not trials
-        paths = [Path(source, "trials.csv")]
-    elif Path(source).is_dir():
-        paths = sorted(
-            path for path in Path(source).iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~"
-        )
-    elif Path(source).suffix == ".sqlite":
-        raise ValueError(f"{source} is a study's database. Run `cogzoo export` on it, and give the folder it writes.")
-    elif Path(source).exists():
-        paths = [Path(source)]
+    if task:
+        layouts = [layout_of(declaration(declaration(task).data_key))]
     else:
-        names = ", ".join([*published.ALIASES, *published.NAMES])
-        raise FileNotFoundError(f"{source} is no file or folder, and none of the data sets {names}.")
-    if not paths:
-        raise ValueError(f"{source} holds no file of trials ({', '.join(_SUFFIXES)}). Name saved fits one by one.")
+        merged = [declaration(each.env_id) for each in declarations()]
+        layouts = [layout_of(each) for each in merged if each.data_key == each.key]
+    layouts = [each for each in layouts if each.required or task]
+    known = {"choice", "response", "stimulus", "episode", "action", "env_id", *PARTICIPANT_COLUMNS}
+    known |= {name for each in layouts for name in (*each.required, *each.optional)}
+    if isinstance(source, pd.DataFrame):
+        return _read(read_table(source, known), "table", layouts)
+    name = published.ALIASES.get(str(source), str(source))
+    paths = published.fetch(name) if name in published.NAMES else _files(Path(source))
     parts = [
-        _read(
-            _matlab(path) if path.suffix.lower() == ".mat" else read_table(path, _KNOWN), path.stem.removesuffix("_log")
-        )
+        _read(read_matlab(path) if path.suffix.lower() == ".mat" else read_table(path, known), path.stem, layouts)
         for path in paths
     ]
+    return replace(parts[0] if len(parts) == 1 else _join(paths, parts), name=name)
+
+
+def _files(source: Path) -> list[Path]:
+    if source.suffix == ".sqlite":
+        raise ValueError(f"{source} is a study's database. Run `cogzoo export` on it, and give the folder it writes.")
+    if not source.exists():
+        names = ", ".join([*published.ALIASES, *published.NAMES])
+        raise FileNotFoundError(f"{source} is no file or folder, and none of the data sets {names}.")
+    if not source.is_dir():
+        return [source]
+    entries = sorted(path for path in source.iterdir() if path.name[0] not in ".~")
+    names = {path.name for path in entries}
+    if "trials.csv" in names and len(names & _REST_OF_AN_EXPORT) > 1:
+        entries = [path for path in entries if path.name not in {*_REST_OF_AN_EXPORT, "private"}]
+    paths = [path for path in entries if path.suffix.lower() in _SUFFIXES and path.is_file()]
+    if not paths:
+        raise ValueError(f"{source} holds no file of trials ({', '.join(_SUFFIXES)}). Name saved fits one by one.")
+    skipped = [
+        path.name
+        for path in entries
+        if path.suffix.lower() in _SUFFIXES_OF_OTHER_TABLES
+        or (path.is_dir() and any(each.suffix.lower() in _SUFFIXES for each in path.iterdir()))
+    ]
+    if skipped:
+        notify(f"{source}: not read are {', '.join(skipped)}. Only its own {', '.join(_SUFFIXES)} files are.")
+    return paths
+
+
+def _read(table: Table, name: str, layouts: Sequence[Layout]) -> Dataset:
+    layout = _choose_layout(table, layouts)
+    trials, extra_columns = as_frame(layout, table, name)
+    return Dataset(layout.declared.key, name, trials, table.missed, extra_columns)
+
+
+def _choose_layout(table: Table, layouts: Sequence[Layout]) -> Layout:
+    if "env_id" in table and "action" in table:  # the default layout names its task
+        env_id = table.names("env_id")[0]
+        table.refuse(table.names("env_id") != env_id, "env_id", "differs from the first row's")
+        layouts = [each for each in layouts if each.declared.env_id == env_id]
+        if not layouts:
+            raise ValueError(
+                f"{table.source} holds trials of {env_id}. To import that task, give --task MODULE:{env_id}."
+            )
+    if len(layouts) == 1:
+        return layouts[0]
+
+    def fit_of(layout: Layout) -> tuple[bool, int]:
+        return all(name in table for name in layout.required), sum(
+            name in table for name in (*layout.required, *layout.optional)
+        )
+
+    best, *rest = sorted(layouts, key=fit_of, reverse=True)
+    complete, matches = fit_of(best)
+    rivals = [each for each in rest if fit_of(each) == (complete, matches)]
+    if rivals and complete:
+        raise ValueError(
+            f"{table.source} could hold {best.declared.key} or {rivals[0].declared.key} trials. Give --task."
+        )
+    if rivals or matches < 2:
+        needs = "; ".join(f"{each.declared.key} needs {', '.join(each.required)}" for each in layouts)
+        found = ", ".join(column.name for column in table.columns if column.name)
+        raise ValueError(f"{table.source} has the columns of no task ({needs}). It has: {found}.")
+    return best
+
+
+def _join(paths: Sequence[Path], parts: Sequence[Dataset]) -> Dataset:
     if len(tasks := {part.task for part in parts}) > 1:
-        raise ValueError(f"{source} mixes tasks ({', '.join(sorted(tasks))}). Give one file, or a folder of one task.")
+        raise ValueError(
+            f"{paths[0].parent} mixes tasks ({', '.join(sorted(tasks))}). Give one file, or a folder of one task."
+        )
     homes: dict[str, Path] = {}
     for path, part in zip(paths, parts, strict=True):
         for who in part.trials["participant"].unique():
@@ -87,103 +160,5 @@ def load(source: Any) -> Dataset:
                     "If they are the same, join the files. If not, rename one."
                 )
     trials = pd.concat([part.trials for part in parts], ignore_index=True)
-    return Dataset(parts[0].task, name, trials, sum(part.missed for part in parts))
-
-
-def _matlab(path: Path) -> Table:
-    from scipy.io import loadmat
-    from scipy.io.matlab import MatReadError
-
-    try:
-        struct = loadmat(path, simplify_cells=True)["trl"]
-        columns = {ours: np.ravel(struct[theirs]).astype(float) for theirs, ours in _MATLAB_FIELDS.items()}
-        frame = pd.DataFrame(columns)
-    except (MatReadError, ValueError, LookupError, TypeError, OSError, NotImplementedError, zlib.error) as error:
-        raise ValueError(
-            f"{path} is not a MATLAB file with a struct `trl` whose fields {', '.join(_MATLAB_FIELDS)} "
-            f"have one length ({type(error).__name__}: {error})."
-        ) from None
-    return Table(frame.set_axis(frame.index + 1).astype(str).fillna(""), str(path))
-
-
-def _read(table: Table, name: str) -> Dataset:
-    if "baiter" in table or "dyad" in table:
-        trials = zombie_escape.check_trials(table)
-        return Dataset("zombie-escape", name, trials.assign(participant=trials["dyad"]))
-    urn = "own_red" in table or "chose_red_1" in table
-    answers = ["response" if "response" in table else "choice", *["confidence"] * (not urn)]
-    table.need(*answers)
-    missed = np.any([table.empty(column) for column in answers], axis=0)
-    table.keep(~missed)
-    who = next((column for column in _WHO if column in table), None)
-    columns: dict[str, Any] = {"participant": table.names(who) if who else name}
-    if urn:
-        task, columns = "urn", columns | _urn(table)
-    elif "orientation" in table or "difficulty" in table:
-        task, columns = "gabor", columns | _responses(table, 2)
-        columns |= _gabor(table, columns.get("category"))
-    else:
-        task, columns = "color-clouds", columns | _responses(table, 3) | _clouds(table)
-    if time := next((column for column in ("rt", "rt_dec", "rt_decconf") if column in table), None):
-        columns["rt"] = table.numbers(time, -1e5, 1e7, optional=True)
-    return Dataset(task, name, pd.DataFrame(columns), int(missed.sum()))
-
-
-def _responses(table: Table, n_categories: int) -> dict[str, Any]:
-    """The published layouts count categories from 1, and cogzoo's own tables from 0."""
-    choice, truth, first = ("response", "stimulus", 1) if "response" in table else ("choice", "category", 0)
-    columns = {"confidence": table.numbers("confidence", 1, 4, whole=True)}
-    for ours, theirs in (("choice", choice), ("category", truth)):
-        if theirs in table:
-            columns[ours] = table.numbers(theirs, first, first + n_categories - 1, whole=True) - first
-    return columns
-
-
-def _clouds(table: Table) -> dict[str, Any]:
-    table.need("configuration", "x", "y")
-    configuration = table.numbers("configuration", 1, len(stimuli.CLOUD_CENTRES), whole=True)
-    return {"configuration": configuration, **{axis: table.numbers(axis, -5000, 5000) for axis in "xy"}}
-
-
-def _gabor(table: Table, category: Any) -> dict[str, Any]:
-    table.need("difficulty", "orientation")
-    orientation = table.numbers("orientation", -360, 360)
-    if "task" in table:
-        task = table.among("task", {"a": "A", "b": "B"}, "A, B")
-    elif Path(table.source).stem == _ONLY_TASK_B or (category is not None and _is_all_task_b(orientation, category)):
-        task = np.full(len(table), "B")
-    else:
-        raise ValueError(
-            f"{table.source} has no column task, and its stimuli are not task B's alone. Add one, of A or B."
-        )
-    return {"task": task, "difficulty": table.numbers("difficulty", 1, 6, whole=True), "orientation": orientation}
-
-
-def _is_all_task_b(orientation: np.ndarray, category: np.ndarray) -> bool:
-    """Adler and Ma's experiment 3 has no task column. Its stimuli tell it from a file that lost one."""
-    count, cells = len(category), stimuli.gabor_cells(None)
-    a, b = (
-        stimuli.log_likelihoods(cells, np.full(count, cell), orientation, np.zeros(count))[np.arange(count), category]
-        for cell in (0, -1)
-    )
-    return bool(b.sum() > np.logaddexp(a + np.log(0.25), b + np.log(0.75)).sum())
-
-
-def _urn(table: Table) -> dict[str, Any]:
-    size = (
-        table.numbers("sample_size", 1, MAX_SAMPLE_SIZE, whole=True)
-        if "sample_size" in table
-        else np.full(len(table), 8)
-    )
-    table.refuse(size != size[0], "sample_size", "differs from the first row's")
-    columns = {"sample_size": size, "own_red": table.numbers("own_red", 0, size[0], whole=True)}
-    for constant in ("k_red", "k_conf"):
-        columns[constant] = table.numbers(constant, 0, 1000) if constant in table else np.full(len(table), 10.0)
-        table.refuse(columns[constant] != columns[constant][0], constant, "differs from the first row's")
-    listed = [
-        other for other in range(1, MAX_OTHERS + 1) if f"chose_red_{other}" in table or f"confident_{other}" in table
-    ]
-    for other in range(1, max(listed, default=0) + 1):
-        columns |= {name: table.flags(name) for name in (f"chose_red_{other}", f"confident_{other}")}
-    # Words only: with numbers, 1 could mean red or green.
-    return columns | {"choice": table.among("choice", {"red": 0, "green": 1}).astype(int)}
+    extra_columns = list(dict.fromkeys(name for part in parts for name in part.extra_columns))
+    return Dataset(parts[0].task, "", trials, sum(part.missed for part in parts), extra_columns)

@@ -16,6 +16,20 @@ NAMES = {
     **{f"adler-ma-2018-exp{number}": f"adler-ma-2018/data_Adler_2018_Expt{number}." for number in (1, 2, 3)},
 }
 ALIASES = {"color-clouds": "li-ma-2020-exp3", "gabor": "adler-ma-2018-exp2"}  # the two that the dissertation fits
+# By part of a file's name: why the Gabor task cannot stand for what these people saw.
+_OTHER_STIMULI = {
+    "adler_2018_expt1": "five of the participants in Adler and Ma's experiment 1 saw ellipses, which have no contrast",
+    "adler_2018_expt3": "Adler and Ma's experiment 3 used other contrasts, from exp(-1.5) to exp(-4)",
+    "denison_2018": "in Denison et al.'s experiment, Difficulty is a cue's validity and no contrast",
+}
+
+
+def refuse_other_stimuli(file_name: str) -> None:
+    for part, reason in _OTHER_STIMULI.items():
+        if part in file_name.lower():
+            raise ValueError(
+                f"These data cannot be used: {reason}. cogzoo's Gabors have experiment 2's contrasts only."
+            )
 
 
 def checksums() -> dict[str, str]:
@@ -24,6 +38,7 @@ def checksums() -> dict[str, str]:
 
 def fetch(name: str) -> list[Path]:
     """A set's files from COGZOO_DATA if they are all there, or else downloaded once into the user's cache."""
+    refuse_other_stimuli(NAMES[name])
     wanted = {file: digest for file, digest in checksums().items() if file.startswith(NAMES[name])}
     if (folder := os.environ.get("COGZOO_DATA")) and all(Path(folder, file).exists() for file in wanted):
         return [Path(folder, file) for file in wanted]

@@ -1,55 +1,121 @@
 """The table of Zombie Escape trials that `simulate`, `play` and `export` write."""
 
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from cogzoo.data.tables import Table, read_table
+from cogzoo.compiled import Array
+from cogzoo.data.layout import Layout, PlayedStep, as_frame, natural_rank
+from cogzoo.data.tables import read_table
+from cogzoo.envs import Game
+from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import CONDITIONS
-from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED
-from cogzoo.models.roles import MAX_MARGIN
+from cogzoo.envs.zombie_escape.conditions import PRACTICE
+from cogzoo.envs.zombie_escape.rules import CURE_X, WINS_NEEDED
+from cogzoo.models.roles import LOSSES_ALLOWED, MAX_MARGIN
+from cogzoo.registry import declaration
+from cogzoo.support.rows import Row
+from cogzoo.support.table import Table
+from cogzoo.tasks.zombie_escape import KEY
 
-COLUMNS = ("dyad", "condition", "trial", "baiter", "success", "margin")
+_NAMES = np.array(list(CONDITIONS), object)
 
 
-def read_trials(source: Any) -> pd.DataFrame:
-    """From a path or a DataFrame, checked, and in the order of play."""
-    return check_trials(read_table(source, COLUMNS))
+class ZombieEscapeLayout(Layout):
+    required = ("dyad", "condition", "trial", "baiter", "success", "margin")
+    optional = ("order",)
+    owner = "dyad"
 
-
-def check_trials(table: Table) -> pd.DataFrame:
-    table.need(*COLUMNS)
-    trials = pd.DataFrame(
-        {
+    def read(self, table: Table, name: str) -> dict[str, Array]:
+        """Puts the rows in the order of play."""
+        table.need(*self.required)
+        order = _sort(table)
+        columns = {
             "dyad": table.names("dyad"),
-            "condition": table.among("condition", {name.lower(): name for name in CONDITIONS}, "P1, P2, 1 to 18"),
-            "trial": table.numbers("trial", 0, WINS_NEEDED + LOSSES_ALLOWED - 1, whole=True),
-            "baiter": table.numbers("baiter", 0, 1, whole=True),
+            "condition": _NAMES[_conditions(table)],
+            "trial": _trial_numbers(table),
+            "baiter": table.whole_numbers("baiter", 0, 1),
             "success": table.flags("success"),
-            "margin": table.numbers("margin", -MAX_MARGIN, 920),
+            "margin": table.numbers("margin", -MAX_MARGIN, CURE_X),
+            "order": order,
         }
-    )
-    table.refuse(trials["success"] != (trials["margin"] <= 0), "margin", "contradicts success: 0 or less is a win")
-    trials["trial"] += int(trials["trial"].min() == 0)
-    table.refuse(trials.duplicated(["dyad", "condition", "trial"]), "trial", "comes twice in this dyad's condition")
-    episodes = [trials["dyad"], trials["condition"]]
-    table.refuse(trials["trial"] != trials["trial"].groupby(episodes).rank(), "trial", "follows a missing trial")
+        table.refuse(
+            columns["success"] != (columns["margin"] <= 0), "margin", "contradicts success: 0 or less is a win"
+        )
+        _check_sequence(table, columns)
+        return columns | {"participant": columns["dyad"].copy()}
+
+    def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
+        return trials["baiter"].to_numpy(), 2
+
+    def fitted(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return formal(trials).reset_index(drop=True)
+
+    def units(self, trials: pd.DataFrame) -> Array:
+        return (trials["trial"] == 1).to_numpy().cumsum() - 1
+
+
+class RoleChoiceLayout(ZombieEscapeLayout):
+    def row(self, game: Game, step: PlayedStep) -> Row:
+        assert isinstance(game.task, RoleChoice)
+        state = game.rows[0]
+        condition, trial = game.task.conditions[state["condition_index"]].name, int(state["wins"] + state["losses"])
+        return {"dyad": step.participant, "condition": condition, "trial": trial} | step.info | step.times
+
+
+def _conditions(table: Table) -> Array:
+    return table.among("condition", list(CONDITIONS), "P1, P2, 1 to 18")
+
+
+def _trial_numbers(table: Table) -> Array:
+    numbers = table.whole_numbers("trial", 0, WINS_NEEDED + LOSSES_ALLOWED - 1)
+    return numbers + 1 if numbers.min() == 0 else numbers
+
+
+def _sort(table: Table) -> Array:
+    """Returns each row's condition's place in its dyad's session, from 1."""
+    dyads = natural_rank(table.names("dyad"))
+    episodes, keys = pd.factorize(dyads * len(CONDITIONS) + _conditions(table))
     # Without an `order` column, conditions were played in the order in which they first appear.
-    position = table.numbers("order", 0, 10**6, whole=True) if "order" in table else np.arange(len(trials))
-    first_seen = pd.Series(position).groupby(episodes).transform("min")
-    trials["order"] = first_seen.groupby(trials["dyad"]).rank(method="dense").astype(int)
-    ordered = trials.assign(rank=natural_rank(trials["dyad"])).sort_values(["rank", "order", "condition", "trial"])
-    wins = ordered["success"].groupby(episodes).cumsum() - ordered["success"]
-    late = (wins >= WINS_NEEDED) | (ordered["trial"] - 1 - wins >= LOSSES_ALLOWED)
-    table.refuse(late.sort_index(), "trial", "comes after the condition's third win or tenth loss")
-    return ordered.drop(columns="rank").reset_index(drop=True)
+    starts = np.arange(len(keys))
+    if "order" in table:
+        starts = pd.Series(table.whole_numbers("order", 0, 10**6)).groupby(episodes).min().to_numpy()
+    places = pd.Series(starts).groupby(keys // len(CONDITIONS)).rank(method="dense").to_numpy(np.int64)[episodes]
+    rows = np.lexsort([_trial_numbers(table), episodes, places, dyads])
+    table.keep(rows)
+    return places[rows]
 
 
-def natural_rank(names: pd.Series) -> pd.Series:
-    """An order in which S2 comes before S10."""
-    return names.map({name: rank for rank, name in enumerate(sorted(set(names), key=lambda name: (len(name), name)))})
+def _check_sequence(table: Table, columns: dict[str, Array]) -> None:
+    trial, success = columns["trial"], columns["success"]
+    goes_on = np.r_[
+        False, (columns["dyad"][1:] == columns["dyad"][:-1]) & (columns["condition"][1:] == columns["condition"][:-1])
+    ]
+    expected = np.where(goes_on, np.roll(trial, 1) + 1, 1)
+    table.refuse(trial < expected, "trial", "comes twice in this dyad's condition")
+    table.refuse(trial > expected, "trial", "follows a missing trial")
+    wins = success.cumsum() - success
+    wins -= np.maximum.accumulate(np.where(goes_on, 0, wins))
+    late = (wins >= WINS_NEEDED) | (trial - 1 - wins >= LOSSES_ALLOWED)
+    table.refuse(late, "trial", "comes after the condition's third win or tenth loss")
+
+
+def read_trials(source: str | Path | pd.DataFrame) -> pd.DataFrame:
+    """A table of Zombie Escape trials from a file, an export's folder or a DataFrame: checked, and in order of play."""
+    if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
+        source = Path(source, "trials.csv")
+    layout = ZombieEscapeLayout(declaration(KEY))
+    return as_frame(layout, read_table(source, layout.required), "")[0].drop(columns="participant")
 
 
 def formal(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials[~trials["condition"].isin(["P1", "P2"])]
+    return trials[~trials["condition"].isin([condition.name for condition in PRACTICE])]
+
+
+def with_an_agent(trials: pd.DataFrame) -> pd.Series:
+    """For each trial of an export or a window session, whether an agent ever took a seat in its dyad."""
+    found = pd.Series(False, trials.index)
+    for seat in trials.columns.intersection(["player_0", "player_1"]):
+        found |= trials[seat].astype(str).str.startswith("agent:")
+    return found.groupby(trials["dyad"]).transform("any")

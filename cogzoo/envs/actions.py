@@ -1,24 +1,21 @@
 """Reading actions strictly: whole numbers in range work, and nothing else is guessed at."""
 
-from typing import Any
-
 import numpy as np
 
 from cogzoo.compiled import Array, jit
+from cogzoo.envs.game import Options
 
 USUAL_TYPES = frozenset([int, np.int64])  # hot paths test for these before the full check
 
 
-def read_action(action: Any, n_actions: int) -> int:
-    whole = isinstance(action, (int, np.integer)) and not isinstance(action, bool)
-    if not whole and isinstance(action, np.ndarray):
-        whole = action.shape == () and action.dtype.kind in "iu"
-    if not whole or not 0 <= action < n_actions:
+def read_action(action: object, n_actions: int) -> int:
+    number = action[()] if isinstance(action, np.ndarray) else action
+    if isinstance(number, bool) or not isinstance(number, (int, np.integer)) or not 0 <= number < n_actions:
         raise ValueError(f"An action must be one whole number from 0 to {n_actions - 1}, not {action!r}.")
-    return int(action)
+    return int(number)
 
 
-def read_indices(name: str, values: Any, shape: tuple[int, ...], count: int) -> Array:
+def read_indices(name: str, values: object, shape: tuple[int, ...], count: int) -> Array:
     array = np.asarray(values)
     if array.shape != shape or array.dtype.kind not in "iu":
         raise ValueError(
@@ -32,7 +29,7 @@ def read_indices(name: str, values: Any, shape: tuple[int, ...], count: int) -> 
     return checked
 
 
-def read_option(options: dict[str, Any], name: str, rows: int, count: int) -> Array:
+def read_option(options: Options, name: str, rows: int, count: int) -> Array:
     """A reset option that holds an index for each row, or one for all."""
     value = options[name]
     return read_indices(name, value if np.ndim(value) else [value] * rows, (rows,), count)

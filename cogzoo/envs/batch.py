@@ -1,21 +1,25 @@
 """Gymnasium's `VectorEnv` over a batch of games. It behaves as `SyncVectorEnv` does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import Space
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
-from cogzoo.compiled import Array, field_names
+from cogzoo import checks
+from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_indices
 from cogzoo.envs.game import Game, build_game
 from cogzoo.envs.screen import RENDER_MODES, Screen
-from cogzoo.randomness import as_seeds, fresh_seeds
+from cogzoo.randomness import as_seeds, seed_from
 from cogzoo.registry import game_of
+
+Seeds: TypeAlias = int | Sequence[int | None] | Array | None
 
 
 class BatchEnv(VectorEnv):
@@ -25,8 +29,10 @@ class BatchEnv(VectorEnv):
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
-        **arguments: Any,
+        max_episode_steps: int | None = None,
+        **arguments: object,
     ) -> None:
+        self._screen = Screen(render_mode)  # first, since Gymnasium closes even a batch that failed to build
         self.game = build_game(game, num_envs, arguments)
         self.task = self.game.task
         self.num_envs = num_envs
@@ -38,13 +44,13 @@ class BatchEnv(VectorEnv):
             "autoreset_mode": self.autoreset_mode,
         }
         self.render_mode = render_mode
-        self._screen = Screen(render_mode)
         self._n_actions = self.task.n_actions
         self._observation_shape = (num_envs, *self.single_observation_space.shape)
         self._action_shape = (num_envs, *self.single_action_space.shape)  # type: ignore[misc]
         self._started = False
         self._waiting: Array | None = None  # with autoreset disabled, the rows that have ended
-        self.game.seed(np.ones(num_envs, bool), fresh_seeds(num_envs))
+        self._seeded_by: object = False  # the generator; seeding waits for a reset, so that earlier copies differ
+        self._time_limit = None if max_episode_steps in (None, -1) else _TimeLimit(max_episode_steps, num_envs)
 
     # Built on first use: the bounds of every row take more memory than the games do.
     @cached_property
@@ -55,8 +61,8 @@ class BatchEnv(VectorEnv):
     def action_space(self) -> Space:  # type: ignore[override]
         return batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict]:
-        """`seed` is one seed a row, or a number to which each row adds its index."""
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Array, dict]:
+        """`seed` is one seed per row, or a number to which each row adds its index."""
         chosen = np.ones(self.num_envs, bool)
         if options and "reset_mask" in options:
             chosen = np.ascontiguousarray(options["reset_mask"])
@@ -64,28 +70,36 @@ class BatchEnv(VectorEnv):
                 raise ValueError(f"reset_mask must hold {self.num_envs} booleans, not {chosen!r}.")
             if not (self._started or chosen.all()):
                 raise ResetNeeded("Reset every row once before resetting some with reset_mask.")
-        if seed is not None:
+        if seed is not None or self._seeded_by is not self._np_random:
             self._seed(chosen, seed)
         observations = np.empty(self._observation_shape, np.float32)
         self.game.reset(chosen, observations, options)
         self._started = True
+        if self._time_limit:
+            self._time_limit.restart(chosen)
         if self._waiting is not None:
             self._waiting &= ~chosen
         if self.render_mode == "human":
             self.render()
         return observations, {}
 
-    def _seed(self, chosen: Array, seed: Any) -> None:
-        if np.ndim(seed) == 0:
-            seed = as_seeds(seed) + np.arange(self.num_envs, dtype=np.uint64)
-        if len(seed) != self.num_envs:
-            raise ValueError(f"Give one seed for each of the {self.num_envs} rows, not {len(seed)}.")
-        if not isinstance(seed, np.ndarray):
-            seed = np.array(seed, object)
-            chosen = chosen & np.not_equal(seed, None)  # type: ignore[call-overload]
-        self.game.seed(chosen, as_seeds(seed[chosen]))
+    def _seed(self, chosen: Array, seed: Seeds) -> None:
+        offsets = np.arange(self.num_envs, dtype=np.uint64)
+        if seed is not None and not isinstance(seed, (Sequence, np.ndarray)):
+            self.game.seed(chosen, (as_seeds(seed) + offsets)[chosen])
+            super().reset(seed=int(seed))
+        elif self._seeded_by is not self._np_random:
+            self.game.seed(np.ones(self.num_envs, bool), as_seeds(seed_from(self.np_random)) + offsets)
+        self._seeded_by = self._np_random
+        if isinstance(seed, (Sequence, np.ndarray)):
+            if np.shape(seed) != (self.num_envs,):
+                raise ValueError(f"Give one seed for each of the {self.num_envs} rows, not the shape {np.shape(seed)}.")
+            if not isinstance(seed, np.ndarray):
+                chosen = chosen & [each is not None for each in seed]
+                seed = np.array(seed, object)
+            self.game.seed(chosen, as_seeds(seed[chosen]))
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         count, waiting = self.num_envs, self._waiting
         if not self._started:
             raise ResetNeeded("Call reset() before step().")
@@ -99,50 +113,86 @@ class BatchEnv(VectorEnv):
         rewards, terminated = np.empty(count), np.empty(count, bool)
         results = np.zeros(count, self.game.results)
         trials_ended = self.game.step(actions, observations, rewards, terminated, results)
-        info = _info(results, results["trial_ended"].copy()) if trials_ended else {}
+        truncated, ended = np.zeros(count, bool), terminated
+        if self._time_limit:
+            if self._time_limit.cut_short.any():  # the game does not know that these episodes are over
+                restarting = self._time_limit.cut_short
+                self.game.reset(restarting, observations, None)
+                rewards[restarting], terminated[restarting], results[restarting] = 0, False, 0
+                trials_ended = results["trial_ended"].sum()
+            truncated = self._time_limit.count_step(terminated)
+            ended = terminated | truncated
+        names = self.game.result_names
+        info = _info(results, names, results["trial_ended"].copy()) if trials_ended else {}
 
         if self.autoreset_mode is AutoresetMode.DISABLED:
-            self._waiting = terminated.copy() if trials_ended else None
-        elif self.autoreset_mode is AutoresetMode.SAME_STEP and terminated.any():
-            info = _final_info(results, terminated, observations)
-            self.game.reset(terminated, observations, None)
+            self._waiting = ended.copy() if trials_ended or self._time_limit else None
+        elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            info = _final_info(results, names, ended, observations)
+            self.game.reset(ended, observations, None)
+            if self._time_limit:
+                self._time_limit.restart(ended)
         if self.render_mode == "human":
             self.render()
-        return observations, rewards, terminated, np.zeros(count, bool), info
+        return observations, rewards, terminated, truncated, info
 
-    def render(self) -> Any:
+    def render(self) -> tuple[Array | None, ...] | None:
         """A frame for each row; a window shows row 0 alone."""
         if self.render_mode == "rgb_array":
             return tuple(self._screen.render(self.game, row) for row in range(self.num_envs))
-        return self._screen.render(self.game)
+        self._screen.render(self.game)
+        return None
 
-    def close_extras(self, **kwargs: Any) -> None:
+    def close_extras(self, **kwargs: object) -> None:
         self._screen.close()
 
 
-def _info(results: Array, ended: Array) -> dict[str, Any]:
+class _TimeLimit:
+    """Counts each row's steps, as Gymnasium's `TimeLimit` wrapper does."""
+
+    def __init__(self, limit: int | None, rows: int) -> None:
+        checks.whole("max_episode_steps", limit, 1)
+        self.limit, self.steps, self.cut_short = limit, np.zeros(rows, np.int64), np.zeros(rows, bool)
+
+    def restart(self, chosen: Array) -> None:
+        self.steps[chosen], self.cut_short[chosen] = 0, False
+
+    def count_step(self, terminated: Array) -> Array:
+        """Returns which rows are truncated."""
+        self.steps += 1
+        truncated = self.steps == self.limit
+        self.cut_short = truncated & ~terminated
+        self.steps[terminated | truncated] = -1  # the next step is an autoreset, which does not count
+        return truncated
+
+
+def _info(results: Array, names: Sequence[str], ended: Array) -> dict[str, Any]:
     info = {}
-    for name in field_names(results.dtype):
+    for name in names:
         info[name], info["_" + name] = results[name], ended.copy()
     return info
 
 
-def _final_info(results: Array, terminated: Array, observations: Array) -> dict[str, Any]:
+def _final_info(results: Array, names: Sequence[str], ended: Array, observations: Array) -> dict[str, Any]:
     final_results = np.zeros_like(results)
-    final_results[terminated] = results[terminated]
-    results[terminated] = 0
+    final_results[ended] = results[ended]
+    results[ended] = 0
     final_observations = np.full(len(results), None, object)
-    final_observations[terminated] = np.fromiter(observations[terminated], object)
-    mid_episode = results["trial_ended"]
+    final_observations[ended] = np.fromiter(observations[ended], object)
+    mid_episode, with_results = results["trial_ended"], final_results["trial_ended"]
     return {
-        **(_info(results, mid_episode) if mid_episode.any() else {}),
+        **(_info(results, names, mid_episode) if mid_episode.any() else {}),
         "final_obs": final_observations,
-        "_final_obs": terminated.copy(),
-        "final_info": _info(final_results, terminated),
-        "_final_info": terminated.copy(),
+        "_final_obs": ended.copy(),
+        "final_info": _info(final_results, names, with_results) if with_results.any() else {},
+        "_final_info": ended.copy(),
     }
 
 
-def make_batch(env_id: str, num_envs: int, **arguments: Any) -> BatchEnv:
+def make_batch(env_id: str, num_envs: int, /, **arguments: Any) -> BatchEnv:
     """The batch behind any cogzoo id, with autoreset off: the caller decides what each row plays next."""
-    return BatchEnv(game_of(env_id), num_envs, AutoresetMode.DISABLED, **arguments)
+    render_mode = arguments.pop("render_mode", None)
+    for name in ("game", "count", "num_envs", "autoreset_mode", "max_episode_steps"):
+        if name in arguments:
+            raise checks.UnknownArgumentError(f"{name} is no setting of the task, and cannot be given here.")
+    return BatchEnv(game_of(env_id), num_envs, AutoresetMode.DISABLED, render_mode, **arguments)

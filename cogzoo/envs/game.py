@@ -1,48 +1,27 @@
-"""What a task has to supply: its public settings, and a batch of games."""
+"""A batch of games of one task, written in NumPy or compiled."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
 from cogzoo import checks
-from cogzoo.compiled import Array, bound, field_names, record_type
-from cogzoo.randomness import STREAM, keys
+from cogzoo.compiled import Array, Field, bound, field_names, record_type
+from cogzoo.envs.picture import Bitmap, Picture
+from cogzoo.envs.task import Task
+from cogzoo.randomness import STREAM, keys, next_episodes
 
 if TYPE_CHECKING:
     import pygame
 
-ROW = [*STREAM, ("episodes", "u8"), ("over", "?")]  # the fields that every game's state starts with
+ROW: list[Field] = [*STREAM, ("episodes", "u8"), ("over", "?")]  # the fields that every game's state starts with
 MAX_GAMES = 2**22
-
-
-@dataclass(frozen=True)
-class Task(ABC):
-    """The settings of a task: what a participant would be told, and all that an agent is told."""
-
-    averaged: ClassVar[tuple[str, ...]] = ()  # the fields of `info` whose means an evaluation reports
-    yardstick: ClassVar[str | None] = None  # a field that ranks policies with less noise than the return does
-
-    @property
-    @abstractmethod
-    def observation_space(self) -> spaces.Box:
-        """What one seat sees."""
-
-    @property
-    @abstractmethod
-    def n_actions(self) -> int:
-        """Each seat's actions are 0 to `n_actions` - 1."""
-
-    @classmethod
-    def from_arguments(cls, arguments: dict[str, Any], *others: str) -> Self:
-        """`others` are the arguments that the game keeps for itself, for the error message."""
-        checks.known("argument", arguments, [*(field.name for field in fields(cls)), *others])
-        return cls(**arguments)
+Options: TypeAlias = Mapping[str, Any]  # of `reset`
 
 
 def results_of(*named_types: tuple[str, str]) -> np.dtype:
@@ -51,13 +30,19 @@ def results_of(*named_types: tuple[str, str]) -> np.dtype:
 
 
 class Game(ABC):
-    """Many games of one task, one a row. Callers check the actions and own the arrays to fill."""
+    """Many games of one task, one per row. Callers check the actions and own the arrays to fill.
+
+    Attributes:
+        task: The settings.
+        rows: The state, as a structured array that starts with the fields of `ROW`.
+        results: The fields of `info`, from `results_of`.
+    """
 
     seats: ClassVar[int] = 1
     frames_per_second: float = 2
-    results: np.dtype
+    results: np.dtype = results_of()
     task: Task
-    rows: Array  # structured, starting with the fields of ROW
+    rows: Array
 
     @property
     def result_names(self) -> tuple[str, ...]:
@@ -67,7 +52,7 @@ class Game(ABC):
         self.rows["episodes"][chosen] = keys(seeds)
 
     @abstractmethod
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
+    def reset(self, chosen: Array, observations: Array, options: Options | None) -> None:
         """Start the next episode in the chosen rows (a mask), and write every row's observation."""
 
     @abstractmethod
@@ -78,16 +63,28 @@ class Game(ABC):
         Returns how many trials ended.
         """
 
+    def picture(self, row: int) -> Picture:
+        """What a person sees of one game. The window, the browser, `render` and GIFs all show it."""
+        from cogzoo.envs.painter import to_pixels
+
+        surface = self.draw(row)
+        return Picture(surface.width, surface.height, [Bitmap(to_pixels(surface))])
+
     def draw(self, row: int) -> "pygame.Surface":
-        raise ValueError(f"{type(self).__name__} has no picture. Give it a draw method.")
+        """Write this in place of `picture` to draw with pygame what plain shapes cannot show."""
+        raise ValueError(f"{type(self).__name__} has no picture. Give it a method picture(row).")
 
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
         """`reset` with no options, and `step`, for a caller that always passes the same arrays."""
         return partial(self.reset, chosen, arrays[1], None), partial(self.step, *arrays)
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
-        """Reset options, one value an episode, that spread an evaluation evenly over the task's design."""
+        """Reset options, one value per episode, that spread an evaluation evenly over the task's design."""
         return {}
+
+    def session_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        """The same, for the episodes that one person plays in turn."""
+        return self.balanced_options(episodes, seed)
 
     def spaces(self) -> tuple[spaces.Box, spaces.Space]:
         """The observation and action spaces of all seats together, seat 0 first."""
@@ -98,27 +95,115 @@ class Game(ABC):
         return observation, spaces.MultiDiscrete([self.task.n_actions] * self.seats)
 
 
-class CompiledGame(Game):
-    """A game whose `reset` and `step` are two kernels, which take its `tables` first."""
+class NumpyGame(Game):
+    """A game in plain NumPy. Write `begin`, `advance` and `observe`, which each get the games that they concern.
 
-    kernels: ClassVar[tuple[Any, Any]]
-    tables: tuple[Any, ...]
+    `games` is a structured array with the fields of `state`. Draw random numbers with `uniforms(games)` and
+    `normals(games)` from `cogzoo.randomness`, so that each episode depends on its seed and number alone.
 
-    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
-        """Note reset options in the chosen rows. Unknown ones are ignored, as both APIs expect."""
+    Attributes:
+        task_type: The `Task` class, whose fields are the environment's arguments.
+        state: The fields of a game, as (name, type) or (name, type, shape). Make it a property if the settings
+            decide a shape.
+    """
 
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
-        if options:
-            self.take_options(chosen, options)
-        self.kernels[0](*self.tables, chosen, observations)
+    task_type: ClassVar[type[Task]]
+    state: Sequence[Field] = ()
+
+    def __init__(self, count: int, **arguments: object) -> None:
+        self.task = self.task_type.from_arguments(arguments)
+        self.rows = np.zeros(count, record_type([*ROW, *self.state]))
+
+    @abstractmethod
+    def begin(self, games: Array) -> None:
+        """Set up a new episode in each of `games`, whose state starts at zero."""
+
+    @abstractmethod
+    def advance(self, games: Array, actions: Array) -> tuple[ArrayLike, ArrayLike, Mapping[str, ArrayLike]]:
+        """Play one step in each of `games`.
+
+        Returns:
+            Each game's reward, whether its episode has ended, and a value for each field of `results`. Those
+            values become `info` where a trial ends, which is at the end of an episode and wherever the further
+            key `trial_ended` is true.
+        """
+
+    @abstractmethod
+    def observe(self, games: Array) -> ArrayLike:
+        """Each game's observation, with the shape (games, features)."""
+
+    def reset(self, chosen: Array, observations: Array, options: Options | None) -> None:
+        self._begin_episodes(chosen)
+        self._write_observations(observations)
 
     def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
-        return self.kernels[1](*self.tables, actions, observations, rewards, terminated, results)
+        restarting = self.rows["over"].copy()
+        playing, trials_ended = np.flatnonzero(~restarting), 0
+        rewards[:] = 0
+        if len(playing):
+            games = self.rows[playing]
+            rewards[playing], games["over"], info = self.advance(games, actions[playing])
+            self.rows[playing] = games
+            checks.known(f"field of {type(self).__name__}.results", info, self.result_names)
+            outcomes = np.zeros(len(playing), self.results)
+            for name, values in info.items():
+                outcomes[name] = values
+            outcomes["trial_ended"] |= games["over"]
+            finished = outcomes["trial_ended"]
+            results[playing[finished]], trials_ended = outcomes[finished], int(finished.sum())
+        self._begin_episodes(restarting)
+        terminated[:] = self.rows["over"]
+        self._write_observations(observations)
+        return trials_ended
+
+    def _begin_episodes(self, chosen: Array) -> None:
+        if chosen.any():
+            games = np.zeros(np.count_nonzero(chosen), self.rows.dtype)
+            games["episodes"] = self.rows["episodes"][chosen]
+            next_episodes(games)
+            self.begin(games)
+            self.rows[chosen] = games
+
+    def _write_observations(self, observations: Array) -> None:
+        seen = np.asarray(self.observe(self.rows))
+        if seen.shape != observations.shape:
+            raise ValueError(
+                f"{type(self).__name__}.observe must return the shape {observations.shape}, which is (games, features "
+                f"of the observation_space), not {seen.shape}."
+            )
+        observations[:] = seen
+
+
+class CompiledGame(Game):
+    """A game whose `reset` and `step` are compiled.
+
+    Attributes:
+        kernels: `reset(*tables, chosen, observations)` and `step(*tables, actions, observations, rewards, ended,
+            results)`, which do what the methods of `Game` with those names do.
+        tables: The kernels' first arguments: `rows`, and whatever else they need.
+    """
+
+    kernels: ClassVar[tuple[Callable[..., None], Callable[..., int]]]
+    tables: tuple[object, ...]
+
+    def take_options(self, chosen: Array, options: Options) -> None:
+        """Note reset options in the chosen rows. Unknown ones are ignored, as both APIs expect."""
+
+    def reset(self, chosen: Array, observations: Array, options: Options | None) -> None:
+        if options:
+            self.take_options(chosen, options)
+        reset, _ = self.kernels
+        reset(*self.tables, chosen, observations)
+
+    def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
+        _, step = self.kernels
+        return step(*self.tables, actions, observations, rewards, terminated, results)
 
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
-        return bound(self.kernels[0], *self.tables, chosen, arrays[1]), bound(self.kernels[1], *self.tables, *arrays)
+        reset, step = self.kernels
+        return bound(reset, *self.tables, chosen, arrays[1]), bound(step, *self.tables, *arrays)
 
 
-def build_game(game: str | Callable[..., Game], count: int, arguments: dict[str, Any]) -> Game:
+def build_game(game: str | Callable[..., Game], count: int, arguments: Mapping[str, object]) -> Game:
     checks.whole("num_envs", count, 1, MAX_GAMES)
     return (resolve_name(game) if isinstance(game, str) else game)(count, **arguments)

@@ -1,12 +1,13 @@
 """Rendering for any game. pygame is imported by the first frame, not before."""
 
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.game import Game
+
+if TYPE_CHECKING:
+    import pygame
 
 RENDER_MODES = ["human", "rgb_array"]
 
@@ -15,8 +16,7 @@ class Screen:
     def __init__(self, mode: str | None) -> None:
         checks.one_of("render_mode", mode, [None, *RENDER_MODES])
         self.mode = mode
-        self._window: Any = None
-        self._clock: Any = None
+        self._window: pygame.Window | None = None
 
     def __reduce__(self) -> tuple[type, tuple[str | None]]:
         return Screen, (self.mode,)  # a window cannot be copied; the copy opens its own
@@ -28,10 +28,13 @@ class Screen:
             return frame(game, row)
         import pygame
 
-        surface = game.draw(row)
+        from cogzoo.envs.painter import paint
+
+        surface = paint(game.picture(row))
         if self._window is None:
             pygame.display.init()
-            self._window, self._clock = pygame.Window("cogzoo", surface.get_size()), pygame.Clock()
+            self._window = pygame.Window("cogzoo", surface.get_size())
+            self._clock = pygame.Clock()
         pygame.event.pump()
         self._window.get_surface().blit(surface)
         self._window.flip()
@@ -46,9 +49,6 @@ class Screen:
 
 def frame(game: Game, row: int) -> Array:
     """One row's picture as (height, width, RGB) bytes."""
-    import pygame
+    from cogzoo.envs.painter import paint, to_pixels
 
-    surface = game.draw(row)
-    pixels = np.empty((surface.height, surface.width, 3), np.uint8)
-    pygame.image.frombuffer(pixels.data, surface.get_size(), "RGB").blit(surface)
-    return pixels
+    return to_pixels(paint(game.picture(row)))

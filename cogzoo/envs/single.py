@@ -7,12 +7,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
 
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import USUAL_TYPES, read_action, read_indices
 from cogzoo.envs.game import Game, build_game
 from cogzoo.envs.screen import RENDER_MODES, Screen
-from cogzoo.randomness import as_seeds, fresh_seeds
+from cogzoo.randomness import as_seeds, seed_from
 
 NOT_RUNNING = "No episode is running: it has ended or not yet begun. Call reset() before step()."
 
@@ -20,7 +21,7 @@ NOT_RUNNING = "No episode is running: it has ended or not yet begun. Call reset(
 class SingleEnv(gymnasium.Env):
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
-    def __init__(self, game: str | Callable[..., Game], render_mode: str | None = None, **arguments: Any):
+    def __init__(self, game: str | Callable[..., Game], render_mode: str | None = None, **arguments: object) -> None:
         self.game = build_game(game, 1, arguments)
         self.task = self.game.task
         self.observation_space, self.action_space = self.game.spaces()
@@ -34,7 +35,7 @@ class SingleEnv(gymnasium.Env):
         self._observations = np.zeros((1, *self.observation_space.shape), np.float32)
         self._rewards, self._terminated = np.zeros(1), np.zeros(1, bool)
         self._results = np.zeros(1, self.game.results)
-        self.game.seed(self._only_row, fresh_seeds(1))
+        self._seeded_by: object = False  # the generator; seeding waits for a reset, so that earlier copies differ
         self._bind()
 
     def _bind(self) -> None:
@@ -43,9 +44,12 @@ class SingleEnv(gymnasium.Env):
         self._reset, self._step = self.game.bind(self._only_row, self._actions, *outputs)
         self._observation, self._action = self._observations[0].copy, self._actions.ravel().data
         self._reward, self._ended = self._rewards.data, self._terminated.data
+        self._result = self._results[list(self._result_names)].item
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | dict.fromkeys(["_reset", "_step", "_observation", "_action", "_reward", "_ended"])
+        return vars(self) | dict.fromkeys(
+            ["_reset", "_step", "_observation", "_action", "_reward", "_ended", "_result"]
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -55,6 +59,10 @@ class SingleEnv(gymnasium.Env):
         if seed is not None:
             self.game.seed(self._only_row, as_seeds(seed))
             super().reset(seed=int(seed))
+            self._seeded_by = self._np_random
+        elif self._seeded_by is not self._np_random:
+            self.game.seed(self._only_row, as_seeds(seed_from(self.np_random)))
+            self._seeded_by = self._np_random
         if options:
             self.game.reset(self._only_row, self._observations, options)
         else:
@@ -64,7 +72,7 @@ class SingleEnv(gymnasium.Env):
             self.render()
         return self._observation(), {}
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise ResetNeeded(NOT_RUNNING)
         if len(self._action) > 1:
@@ -75,7 +83,7 @@ class SingleEnv(gymnasium.Env):
             self._action[0] = read_action(action, self._n_actions)
         terminated, info = False, {}
         if self._step():
-            info = dict(zip(self._result_names, self._results.item()))  # noqa: B905
+            info = dict(zip(self._result_names, self._result()))  # noqa: B905
             terminated = self._ended[0]  # type: ignore[assignment]
             self._running = not terminated
         if self.render_mode == "human":

@@ -1,9 +1,11 @@
 """Reading people's data, and fitting and comparing the models."""
 
+from cogzoo.agents.fit_file import Fits, load_fits
 from cogzoo.data.datasets import Dataset, load
 from cogzoo.data.zombie_escape import read_trials
 from cogzoo.fitting.comparison import compare
-from cogzoo.fitting.runs import Settings, fit
+from cogzoo.fitting.likelihood import Settings
+from cogzoo.fitting.runs import fit
 from cogzoo.support.workers import Workers
 
-__all__ = ["Dataset", "Settings", "Workers", "compare", "fit", "load", "read_trials"]
+__all__ = ["Dataset", "Fits", "Settings", "Workers", "compare", "fit", "load", "load_fits", "read_trials"]

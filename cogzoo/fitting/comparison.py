@@ -1,46 +1,74 @@
 """Comparing models fitted to the same people."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from cogzoo import checks
 from cogzoo.agents.fit_file import Fits
+from cogzoo.compiled import Array
+from cogzoo.support.intervals import bootstrap_sum
 from cogzoo.support.rows import Row
 
-RESAMPLES = 10_000
 CRITERIA = {"aic": "aic", "bic": "bic", "cv": "cv_log_likelihood"}
 
 
 def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> list[Row]:
-    """Summed differences from the model `against` (by default, the best by AIC), with bootstrapped 95% intervals.
+    """A row for each model, with its summed AIC, BIC and cross-validated log-likelihood, best first.
 
-    All three criteria are on the scale of -2 log-likelihood, so a positive difference is a worse model.
+    Differences are on the scale of -2 log-likelihood, so a positive one is a worse model. Their 95% intervals
+    resample participants, and are None for a single participant.
+
+    Args:
+        fits: Each model's fits to the same participants and trials.
+        seed: Fixes the resampling.
+        against: The model from which differences are taken. By default, the best by AIC.
     """
-    people = [{fit["participant"]: fit["data_digest"] for fit in each.participants} for each in fits]
-    if len(fits) < 2 or any(each != people[0] for each in people):
-        raise ValueError("A comparison needs at least two models, fitted to the same participants and trials.")
-    names = [each.model for each in fits]
+    check_same_trials(fits)
+    seen: Counter[str] = Counter()
+    names = []
+    for each in fits:
+        seen[each.model] += 1
+        names.append(each.model if seen[each.model] == 1 else f"{each.model} ({seen[each.model]})")
     ordered = [sorted(each.participants, key=lambda fit: fit["participant"]) for each in fits]
 
-    def column(name: str) -> np.ndarray:
-        return np.array([[fit.get(name, np.nan) for fit in each] for each in ordered])
+    def column(name: str) -> Array:
+        return np.array([[fit.get(name, np.nan) for fit in each] for each in ordered], float)
 
+    if against:
+        checks.one_of("model", against, names)
     reference = names.index(against) if against else int(column("aic").sum(1).argmin())
-    resamples = np.random.default_rng(seed).multinomial(
-        len(people[0]), [1 / len(people[0])] * len(people[0]), RESAMPLES
-    )
     rows: list[Row] = [
         {"model": name, "log_likelihood": total}
         for name, total in zip(names, column("log_likelihood").sum(1), strict=True)
     ]
     for criterion, field in CRITERIA.items():
-        values = column(field) * (-2 if criterion == "cv" else 1)
-        if np.isnan(values).any():
+        values = column(field)
+        if criterion == "cv" and not (column("cv_folds") == column("cv_folds")[0, 0]).all():
             continue
-        differences = values - values[reference]
-        intervals = np.percentile(differences @ resamples.T, [2.5, 97.5], axis=1).T
-        for row, total, difference, (low, high) in zip(
-            rows, column(field).sum(1), differences.sum(1), intervals, strict=True
-        ):
-            row |= {field: total, f"delta_{criterion}": difference, f"{criterion}_low": low, f"{criterion}_high": high}
+        differences = (values - values[reference]) * (-2 if criterion == "cv" else 1)
+        for row, own, difference in zip(rows, values, differences, strict=True):
+            low, high = bootstrap_sum(difference, seed)
+            row |= {
+                field: own.sum(),
+                f"delta_{criterion}": difference.sum(),
+                f"{criterion}_low": low,
+                f"{criterion}_high": high,
+            }
     return sorted(rows, key=lambda row: row["aic"])
+
+
+def check_same_trials(fits: Sequence[Fits]) -> None:
+    if len(fits) < 2:
+        raise ValueError("A comparison needs at least two models.")
+    people = [{fit["participant"]: (fit["data_digest"], fit["trials"]) for fit in each.participants} for each in fits]
+    for each, theirs in zip(fits, people, strict=True):
+        if not theirs:
+            raise ValueError(f"The file of {each.model} holds no finished fit.")
+        for who in sorted(theirs.keys() | people[0].keys()):
+            if theirs.get(who) != people[0].get(who):
+                raise ValueError(
+                    f"A comparison needs the same participants and trials, and those of {fits[0].model} and "
+                    f"{each.model} differ for participant {who}. Fit both again, to the same data."
+                )

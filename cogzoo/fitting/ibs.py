@@ -3,70 +3,55 @@
 It needs only a simulator, so it also fits any `Model` of the user's with `respond(trials, rng)`.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
-from cogzoo.agents.observers import with_task_prior
 from cogzoo.compiled import Array
-from cogzoo.envs.categorization import encode, stimuli
-from cogzoo.envs.categorization.recorded import Columns
-from cogzoo.fitting.response_tables import task_of
+from cogzoo.fitting.likelihood import Score
 from cogzoo.fitting.search import spread_out
-from cogzoo.fitting.space import Space, free_parameters
-from cogzoo.models import Observer
+from cogzoo.fitting.space import Space
+from cogzoo.models.parameters import Parameters
 from cogzoo.support.extras import require
 
 REPEATS, SCORING_REPEATS = 10, 200
+_FIRST_LOOK, _LONGER_LOOKS = 100, (10**4, 10**5, 10**6)  # draws for each trial
+Simulate: TypeAlias = Callable[[Parameters, Array, np.random.Generator], Array]  # the responses in these rows
 
 
-class IbsFit:
-    def __init__(self, model_class: Any, kind: str, trials: pd.DataFrame, seed: int, effort: float = 1) -> None:
+class IbsLikelihood:
+    def __init__(
+        self, space: Space, simulate: Simulate, responses: Array, n_responses: int, seed: int, effort: float
+    ) -> None:
         require("fit", "pyibs", "pybads")
-        self.model_class, self.trials, self.seed, self.effort = model_class, trials, seed, effort
-        self.space = Space(model_class, free_parameters(model_class, kind))
-        self.units = np.arange(len(trials))
-        if kind in ("color-clouds", "gabor"):
-            self.task = task_of(kind, trials)
-            self.stimuli, self.n_responses = self.task.read_trials(Columns(trials)), self.task.n_actions
-            self.responses = encode(trials["choice"].to_numpy(), trials["confidence"].to_numpy())
-        else:
-            self.responses, self.n_responses = trials["choice" if kind == "urn" else "baiter"].to_numpy(), 2
+        self.space, self.simulate, self.seed, self.effort = space, simulate, seed, effort
+        self.responses, self.n_responses = responses, n_responses
 
-    def _respond(self, parameters: dict[str, float], rows: Array, rng: np.random.Generator) -> Array:
-        model = self.model_class(**parameters)
-        if not isinstance(model, Observer):
-            return model.respond(self.trials.iloc[rows], rng)
-        cells, adds_noise = self.task.observer_cells(model)
-        cell, x, y = (column[rows] for column in self.stimuli)
-        if adds_noise:
-            x = rng.normal(x, cells["noise"][cell])
-        runs = with_task_prior(model, self.task).simulate(
-            stimuli.log_likelihoods(cells, cell, x, y), rng.integers(2**63)
-        )
-        return model.report(runs, self.task.n_categories, rng.random(len(rows)))
-
-    def _estimator(self, chosen: Array | None, seed: int, **options: Any) -> Any:
-        """Takes the parameters' values in the order of `space.names`."""
+    def _estimator(self, rows: Array, seed: int, **options: float) -> Callable[..., tuple[float, float]]:
+        """It takes the parameters' values in the order of `space.names`."""
         from pyibs import IBS
 
-        rows = self.units if chosen is None else self.units[chosen]
-
         def simulator(values: Array, trials: Array, rng: np.random.Generator) -> Array:
-            return self._respond(dict(zip(self.space.names, values, strict=True)), trials.ravel(), rng)
+            return self.simulate(dict(zip(self.space.names, values, strict=True)), trials.ravel(), rng)
 
-        return IBS(simulator, self.responses[rows], rows, vectorized=True, max_iter=10**7, random_seed=seed, **options)
+        return IBS(simulator, self.responses[rows], rows, vectorized=True, random_seed=seed, **options)
 
-    def fit(self, starts: int, chosen: Array | None = None) -> dict[str, float]:
+    def fit(self, starts: int) -> Parameters:
         from pybads import BADS
+        from pyibs import IBSSamplingError
 
-        size, count = len(self.space), len(self.units if chosen is None else self.units[chosen])
-        estimate = self._estimator(chosen, self.seed, neg_logl_threshold=count * np.log(self.n_responses))
+        size, count = len(self.space), len(self.responses)
+        if size == 0:
+            return {}
+        at_chance = count * np.log(self.n_responses)
+        estimate = self._estimator(np.arange(count), self.seed, neg_logl_threshold=at_chance, max_iter=10**5)
 
         def target(point: Array) -> tuple[float, float]:
-            value, sd = estimate(list(self.space.parameters(point).values()), REPEATS, additional_output="std")
+            try:
+                value, sd = estimate(list(self.space.parameters(point).values()), REPEATS, additional_output="std")
+            except IBSSamplingError:  # these parameters all but rule a response out
+                return at_chance, 1.0
             return value, max(sd, 1e-3)
 
         options = {"uncertainty_handling": True, "specify_target_noise": True, "display": "off", "show_tips": False}
@@ -76,12 +61,21 @@ class IbsFit:
         results = [BADS(target, point, *box, options=dict(options)).optimize() for point in points]
         return self.space.parameters(min(results, key=lambda result: result["fval"])["x"])
 
-    def refit(self, around: dict[str, float], folds: Sequence[Array]) -> list[dict[str, float]]:
-        return [self.fit(1, fold) for fold in folds]
+    def score(self, parameters: Parameters, chosen: Array | None = None, repeats: int = SCORING_REPEATS) -> Score:
+        rows = np.arange(len(self.responses)) if chosen is None else np.flatnonzero(chosen)
+        self._refuse_rare_responses(parameters, rows)
+        estimate = self._estimator(rows, self.seed + 1000, max_iter=10**7)
+        value, sd = estimate([parameters[name] for name in self.space.names], repeats, additional_output="std")
+        return Score(-float(value), float(sd))
 
-    def score(
-        self, parameters: dict[str, float], held_out: Array | None = None, repeats: int = SCORING_REPEATS
-    ) -> tuple[float, float]:
-        values = [parameters[name] for name in self.space.names]
-        value, sd = self._estimator(held_out, self.seed + 1000)(values, repeats, additional_output="std")
-        return -float(value), float(sd)
+    def _refuse_rare_responses(self, parameters: Parameters, rows: Array) -> None:
+        """IBS draws until it meets each response, so one that the model all but never gives would take hours."""
+        rng = np.random.default_rng(self.seed + 2000)
+        drawn = self.simulate(parameters, rows.repeat(_FIRST_LOOK), rng).reshape(-1, _FIRST_LOOK)
+        for row in rows[(drawn != self.responses[rows, None]).all(1)]:
+            draws = (self.simulate(parameters, np.full(count, row), rng) for count in _LONGER_LOOKS)
+            if not any(self.responses[row] in each for each in draws):
+                raise ValueError(
+                    f"the model never gave the response of trial {row + 1} in {_LONGER_LOOKS[-1]:,} draws, with "
+                    f"{parameters}. IBS needs every response to be possible, so give the model a lapse rate"
+                )

@@ -6,11 +6,11 @@ them a step at a time, and `simulate` loops over them.
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Field, Record, inline, jit, kernel, record_type
 from cogzoo.models.confidence import MAX_LOG_LIKELIHOOD, belief_fields, capacity, most_confident
 from cogzoo.models.observer import MAX_STEPS, Observer, Simulation
 from cogzoo.models.parameters import parameter
@@ -21,14 +21,14 @@ SIGMA_RANGE = (1e-6, 1e6)
 PRIOR_MEAN_RANGE = (-MAX_LOG_LIKELIHOOD, MAX_LOG_LIKELIHOOD)
 
 
-def world_fields(n_categories: int) -> list[tuple[Any, ...]]:
+def world_fields(n_categories: int) -> list[Field]:
     """A belief, with the truth that its samples come from."""
     size = capacity(n_categories)
     settings = [(name, "f8") for name in ("sigma", "prior_mean", "prior_sd")]
     return [*belief_fields(n_categories), *settings, ("truth", "f8", size), ("drawn", "i4", size), ("noise", "u8")]
 
 
-POLICY_FIELDS = [("steps", "i8"), ("queued", "i8"), ("last_confidence", "f8"), ("choice", "i8")]
+POLICY_FIELDS: list[Field] = [("steps", "i8"), ("queued", "i8"), ("last_confidence", "f8"), ("choice", "i8")]
 
 
 @inline
@@ -58,77 +58,79 @@ def draw_sample(world: Record, category: int) -> None:
 
 
 @inline
-def _imagine_sample(mind: Record, category: int) -> None:
-    weight = mind.variance[category] / (mind.variance[category] + mind.sigma**2)
-    mind.mean[category] += math.sqrt(weight * mind.variance[category]) * normal(mind)
-    mind.variance[category] = weight * mind.sigma**2
+def _simulate_sample(state: Record, category: int) -> None:
+    weight = state.variance[category] / (state.variance[category] + state.sigma**2)
+    state.mean[category] += math.sqrt(weight * state.variance[category]) * normal(state)
+    state.variance[category] = weight * state.sigma**2
 
 
 @inline
-def _confidence_after_one(mind: Record, category: int) -> float:
-    held = mind.mean[category], mind.variance[category]
-    _imagine_sample(mind, category)
-    confidence = most_confident(mind)[1]
-    mind.mean[category], mind.variance[category] = held
+def _confidence_after_one(state: Record, category: int) -> float:
+    held = state.mean[category], state.variance[category]
+    _simulate_sample(state, category)
+    confidence = most_confident(state)[1]
+    state.mean[category], state.variance[category] = held
     return confidence
 
 
 @jit
-def _confidence_after_all(mind: Record) -> float:
-    held = np.empty((mind.n, 2))
-    for category in range(mind.n):
-        held[category, 0], held[category, 1] = mind.mean[category], mind.variance[category]
-        _imagine_sample(mind, category)
-    confidence = most_confident(mind)[1]
-    for category in range(mind.n):
-        mind.mean[category], mind.variance[category] = held[category, 0], held[category, 1]
+def _confidence_after_all(state: Record) -> float:
+    held = np.empty((state.n, 2))
+    for category in range(state.n):
+        held[category, 0], held[category, 1] = state.mean[category], state.variance[category]
+        _simulate_sample(state, category)
+    confidence = most_confident(state)[1]
+    for category in range(state.n):
+        state.mean[category], state.variance[category] = held[category, 0], held[category, 1]
     return confidence
 
 
-@jit
-def choose(mind: Record, variant: int, epsilon: float, max_steps: int) -> int:
-    """The category to sample next, or `mind.n` to stop. `mind.steps` and `mind.queued` start a trial at 0."""
-    if mind.queued:  # AISS is part-way through a round
-        mind.queued -= 1
-        return mind.queued
-    before = mind.last_confidence
-    mind.choice, mind.last_confidence = most_confident(mind)
-    if variant == ONCE or mind.steps >= max_steps:
-        return mind.n
+@inline
+def choose(state: Record, variant: int, epsilon: float, max_steps: int) -> int:
+    """The category to sample next, or `state.n` to stop. `state.steps` and `state.queued` start a trial at 0."""
+    if state.queued:  # AISS is part-way through a round
+        state.queued -= 1
+        return state.queued
+    before = state.last_confidence
+    state.choice, state.last_confidence = most_confident(state)
+    if variant == ONCE or state.steps >= max_steps:
+        return state.n
     if variant == ACTIVE:
         category, utility = 0, -1.0
-        for candidate in range(mind.n):
-            change = abs(_confidence_after_one(mind, candidate) - mind.last_confidence)
+        for candidate in range(state.n):
+            change = abs(_confidence_after_one(state, candidate) - state.last_confidence)
             if change > utility:
                 category, utility = candidate, change
     elif variant == RANDOM:
-        category = below(mind, mind.n)
-        utility = abs(mind.last_confidence - before) if mind.steps else math.inf
+        category = below(state, state.n)
+        utility = abs(state.last_confidence - before) if state.steps else math.inf
     else:
-        category, utility = mind.n - 1, abs(_confidence_after_all(mind) - mind.last_confidence)
+        category, utility = state.n - 1, abs(_confidence_after_all(state) - state.last_confidence)
     if utility <= epsilon:
-        return mind.n
-    mind.steps += 1
-    mind.queued = category if variant == SAME else 0
+        return state.n
+    state.steps += 1
+    state.queued = category if variant == SAME else 0
     return category
 
 
-@jit
-def _run(minds: Array, truths: Array, rows: Array, variant: int, epsilon: float, max_steps: int, out: Any) -> None:
-    mind = minds[0]
+@kernel
+def _run(
+    states: Array, truths: Array, rows: Array, variant: int, epsilon: float, max_steps: int, out: Simulation
+) -> None:
+    state = states[0]
     for trial in range(len(truths)):
-        mind.stream, mind.steps = rows[trial].stream, 0
-        for category in range(mind.n):
-            mind.truth[category] = truths[trial, category]
-        open_beliefs(mind)
+        state.stream, state.steps = rows[trial].stream, 0
+        for category in range(state.n):
+            state.truth[category] = truths[trial, category]
+        open_beliefs(state)
         while True:
-            wanted = choose(mind, variant, epsilon, max_steps)
-            if wanted == mind.n:
+            wanted = choose(state, variant, epsilon, max_steps)
+            if wanted == state.n:
                 break
-            draw_sample(mind, wanted)
-        out.choice[trial] = mind.choice
-        out.confidence[trial] = mind.last_confidence
-        out.samples[trial] = mind.steps
+            draw_sample(state, wanted)
+        out.choice[trial] = state.choice
+        out.confidence[trial] = state.last_confidence
+        out.samples[trial] = state.steps
 
 
 @dataclass(frozen=True)
@@ -147,11 +149,11 @@ class AIAS(Observer):
 
     def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
         count = log_likelihoods.shape[1]
-        mind = np.zeros(1, record_type([*STREAM, *world_fields(count), *POLICY_FIELDS]))
-        mind["n"], mind["sigma"] = count, self.sigma
-        mind["prior_mean"] = log_likelihoods.mean() if self.prior_mean is None else self.prior_mean
-        mind["prior_sd"] = self.prior_sd or max(log_likelihoods.std(), SIGMA_RANGE[0])
-        _run(mind, log_likelihoods, rows, self.variant, self.epsilon, int(self.max_steps), out)
+        state = np.zeros(1, record_type([*STREAM, *world_fields(count), *POLICY_FIELDS]))
+        state["n"], state["sigma"] = count, self.sigma
+        state["prior_mean"] = log_likelihoods.mean() if self.prior_mean is None else self.prior_mean
+        state["prior_sd"] = self.prior_sd or max(log_likelihoods.std(), SIGMA_RANGE[0])
+        _run(state, log_likelihoods, rows, self.variant, self.epsilon, int(self.max_steps), out)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ Kernels take a record with the fields of `belief_fields`.
 """
 
 import math
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Field, Record, inline, jit, kernel, record_type
 from cogzoo.models.normal import cdf, gauss_legendre, pdf_over_cdf
 
 MAX_CATEGORIES = 32
@@ -25,11 +25,11 @@ def capacity(n_categories: int) -> int:
     return 3 if n_categories <= 3 else MAX_CATEGORIES
 
 
-def belief_fields(n_categories: int) -> list[tuple[Any, ...]]:
+def belief_fields(n_categories: int) -> list[Field]:
     return [("n", "i8"), *((name, "f8", capacity(n_categories)) for name in ("mean", "variance", "confidence"))]
 
 
-def comparative_confidence(means: Any, sds: Any) -> Array:
+def comparative_confidence(means: ArrayLike, sds: ArrayLike) -> Array:
     """Every category's confidence. The last axis of `means` and `sds` is the category."""
     means, sds = np.broadcast_arrays(np.asarray(means, float), np.asarray(sds, float))
     check_log_likelihoods(means.reshape(-1, *means.shape[-1:]), "means")
@@ -40,7 +40,7 @@ def comparative_confidence(means: Any, sds: Any) -> Array:
     return _confidences(belief, means.reshape(-1, count), sds.reshape(-1, count)).reshape(means.shape)
 
 
-def check_log_likelihoods(values: Any, name: str = "log_likelihoods") -> Array:
+def check_log_likelihoods(values: ArrayLike, name: str = "log_likelihoods") -> Array:
     array = np.ascontiguousarray(values, float)
     if array.ndim != 2 or not 2 <= array.shape[1] <= MAX_CATEGORIES:
         raise ValueError(f"{name} must have shape (trials, 2 to {MAX_CATEGORIES} categories), not {array.shape}.")
@@ -67,9 +67,17 @@ def _confidences(beliefs: Array, means: Array, sds: Array) -> Array:
     return out
 
 
-@jit
+@inline
 def most_confident(belief: Record) -> tuple[int, float]:
     """The category of highest confidence, and that confidence."""
+    if belief.n > 2:
+        return _most_confident_of_many(belief)
+    lead = _lead(belief, 0, 1)
+    return int(lead < 0), cdf(abs(lead))
+
+
+@kernel
+def _most_confident_of_many(belief: Record) -> tuple[int, float]:
     best = _highest(belief.mean, belief.n)
     if belief.n > 3:
         integrate_all(belief)

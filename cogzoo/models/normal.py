@@ -21,7 +21,7 @@ def gauss_legendre(count: int) -> Array:
 
 @inline
 def _locate(z: float) -> tuple[np.uint64, np.uint64, float]:
-    position = (min(_REACH, max(-_REACH, z)) + _REACH) * _PER_UNIT
+    position = (min(z, _REACH) + _REACH) * _PER_UNIT if z > -_REACH else 0.0  # NaN too stays inside the table
     cell = np.int64(position)
     return np.uint64(cell), np.uint64(cell + 1), position - cell
 

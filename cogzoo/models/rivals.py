@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from cogzoo.compiled import Array, Record, inline, jit
+from cogzoo.models.confidence import check_log_likelihoods
+from cogzoo.models.normal import cdf
 from cogzoo.models.observer import MAX_STEPS, Observer, Simulation
 from cogzoo.models.parameters import parameter
 from cogzoo.randomness import below, normal, uniform
@@ -68,9 +68,8 @@ class Bayes(Observer):
 
     def cumulative(self, log_likelihoods: Array, edges: Array) -> Array:
         """Exactly, for two categories: (trials, choice, edge), the chance of that choice and no more confidence."""
-        odds = (log_likelihoods - log_likelihoods[:, ::-1])[:, :, None]
-        scale = max(self.decision_noise, 1e-12)
-        return ndtr((edges - odds) / scale) - ndtr(-odds / scale)
+        values = check_log_likelihoods(log_likelihoods)
+        return _cumulative(values[:, 0] - values[:, 1], np.asarray(edges, float), max(self.decision_noise, 1e-12))
 
     def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
         _noisy_odds(log_likelihoods, rows, self.decision_noise, out)
@@ -114,7 +113,7 @@ def _log_gamma_draw(random: Record, shape: float) -> float:
 
 
 @jit
-def _dirichlet(log_likelihoods: Array, rows: Array, concentration: float, gap: bool, out: Any) -> None:
+def _dirichlet(log_likelihoods: Array, rows: Array, concentration: float, gap: bool, out: Simulation) -> None:
     count = log_likelihoods.shape[1]
     shares, draws = np.empty(count), np.empty((1, count))
     for trial in range(len(rows)):
@@ -123,11 +122,11 @@ def _dirichlet(log_likelihoods: Array, rows: Array, concentration: float, gap: b
             draws[0, i] = _log_gamma_draw(rows[trial], concentration * shares[i])
         _softmax(draws, 0, shares)
         best, second = _top_two(shares, rows[trial])
-        out.choice[trial], out.confidence[trial] = best, shares[best] - gap * second
+        out.choice[trial], out.confidence[trial] = best, shares[best] - second if gap else shares[best]
 
 
 @jit
-def _race(log_likelihoods: Array, rows: Array, drift: float, inhibition: float, noise: float, out: Any) -> None:
+def _race(log_likelihoods: Array, rows: Array, drift: float, inhibition: float, noise: float, out: Simulation) -> None:
     count = log_likelihoods.shape[1]
     posterior, evidence = np.empty(count), np.empty(count)
     for trial in range(len(rows)):
@@ -145,10 +144,22 @@ def _race(log_likelihoods: Array, rows: Array, drift: float, inhibition: float, 
 
 
 @jit
-def _noisy_odds(log_likelihoods: Array, rows: Array, noise: float, out: Any) -> None:
+def _noisy_odds(log_likelihoods: Array, rows: Array, noise: float, out: Simulation) -> None:
     noisy = np.empty(log_likelihoods.shape[1])
     for trial in range(len(rows)):
         for i in range(len(noisy)):
             noisy[i] = log_likelihoods[trial, i] + noise * math.sqrt(0.5) * normal(rows[trial])
         best, second = _top_two(noisy, rows[trial])
         out.choice[trial], out.confidence[trial] = best, noisy[best] - second
+
+
+@jit
+def _cumulative(odds: Array, edges: Array, noise: float) -> Array:
+    table = np.empty((len(odds), 2, len(edges)))
+    for trial in range(len(odds)):
+        for choice in range(2):
+            lead = -odds[trial] if choice else odds[trial]
+            other_way = cdf(-lead / noise)
+            for index in range(len(edges)):
+                table[trial, choice, index] = cdf((edges[index] - lead) * (1 / noise)) - other_way
+    return table

@@ -2,20 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from cogzoo import checks
-from cogzoo.compiled import Array, Record, inline, jit, record_type
-from cogzoo.models.extrapolation import chance_of_a_win
+from cogzoo.compiled import Array, Field, Record, inline, jit, record_type
+from cogzoo.models.extrapolation import chance_of_a_win, rough_chance_of_a_win
 from cogzoo.models.parameters import Model, parameter
 
-LOSSES_ALLOWED = 10
+LOSSES_ALLOWED = 10  # in a condition
 MAX_MARGIN = 1e7
 # What a dyad remembers of the current condition. For each role: attempts, and sums over their margins.
-HISTORY_FIELDS = (
+HISTORY_FIELDS: tuple[Field, ...] = (
     ("attempts", "i8", 2),
     ("total", "f8", 2),
     ("moment", "f8", 2),  # each margin times the number of attempts before it
@@ -44,7 +44,7 @@ def forget(history: Record) -> None:
     history.losses = history.last_side = 0
 
 
-def histories(baiters: Any, margins: Any, first: Any = None) -> Array:
+def histories(baiters: ArrayLike, margins: ArrayLike, first: ArrayLike | None = None) -> Array:
     """What the dyad knew before each of its trials. `first` marks each condition's first; by default, one."""
     baiters, margins = np.asarray(baiters), _checked(margins)
     first = np.arange(len(margins)) == 0 if first is None else np.asarray(first, bool)
@@ -55,7 +55,7 @@ def histories(baiters: Any, margins: Any, first: Any = None) -> Array:
     return known[:-1]
 
 
-def _checked(margins: Any) -> Array:
+def _checked(margins: ArrayLike) -> Array:
     array = np.array(margins, float)
     if array.ndim != 1 or not (np.abs(array) <= MAX_MARGIN).all():
         raise ValueError(f"margins must be a list of numbers within {MAX_MARGIN:g} of 0, and none NaN.")
@@ -73,11 +73,13 @@ def _replay(baiters: Array, margins: Array, first: Array, known: Array) -> None:
 
 @dataclass(frozen=True)
 class RoleModel(Model, ABC):
+    """Chooses Zombie Escape's baiter from what happened earlier in the condition."""
+
     @abstractmethod
-    def p_baiter(self, known: Array, baiters: Any) -> Array:
+    def p_baiter(self, known: Array, baiters: Array) -> Array:
         """The chance of choosing this baiter after each history."""
 
-    def log_prob(self, baiters: Any, margins: Any, first: Any = None) -> Array:
+    def log_prob(self, baiters: ArrayLike, margins: ArrayLike, first: ArrayLike | None = None) -> Array:
         """The exact log-probability of each trial's baiter, given the trials before it."""
         with np.errstate(divide="ignore"):
             return np.log(self.p_baiter(histories(baiters, margins, first), np.asarray(baiters)))
@@ -91,7 +93,7 @@ class WSLS(RoleModel):
     switch_after_win: float = parameter(0.1, (0, 1), (0.001, 0.999))
     switch_after_loss: float = parameter(0.35, (0, 1), (0.001, 0.999))
 
-    def p_baiter(self, known: Array, baiters: Any) -> Array:
+    def p_baiter(self, known: Array, baiters: Array) -> Array:
         switch = np.where(known["last_won"], self.switch_after_win, self.switch_after_loss)
         later = np.where(known["last_side"] == 1 - 2 * baiters, 1 - switch, switch)
         return np.where(known["last_side"] == 0, np.where(baiters, 1 - self.top_first, self.top_first), later)
@@ -122,7 +124,7 @@ class BLE(RoleModel):
             self.noise_scale,
         )
 
-    def p_win(self, margins: Any, trials_left: int) -> float:
+    def p_win(self, margins: ArrayLike, trials_left: int) -> float:
         """The chance of a margin of 0 or less in the next `trials_left` attempts at a role with these margins."""
         checks.whole("trials_left", trials_left, 0, 100)
         values = _checked(margins)
@@ -131,28 +133,31 @@ class BLE(RoleModel):
 
     def p_wins(self, known: Array) -> Array:
         """(histories, baiter)"""
-        return _p_wins(self.prior, known)
+        return p_wins(self.prior, known, False)
 
-    def p_baiter(self, known: Array, baiters: Any, p_wins: Array | None = None) -> Array:
-        top, bottom = (self.p_wins(known) if p_wins is None else p_wins).T
+    def p_baiter(self, known: Array, baiters: Array) -> Array:
+        top, bottom = self.p_wins(known).T
         return expit(
             (1 - 2 * baiters) * self.beta * (top - bottom + self.top_bias + known["last_side"] * self.stay_bias)
         )
 
 
 @jit
-def _p_wins(prior: tuple, known: Array) -> Array:
+def p_wins(prior: tuple[float, ...], known: Array, rough: bool) -> Array:
     chances, untried = np.empty((len(known), 2)), np.full(LOSSES_ALLOWED + 1, -1.0)
     for row in range(len(known)):
         history = known[row]
-        left = max(LOSSES_ALLOWED - history.losses, 0)
+        left = min(max(LOSSES_ALLOWED - history.losses, 0), LOSSES_ALLOWED)
         for role in range(2):
             attempts = history.attempts[role]
             if attempts == 0 and untried[left] >= 0:
                 chances[row, role] = untried[left]
                 continue
             sums = (history.total[role], history.moment[role], history.squares[role])
-            chances[row, role] = chance_of_a_win(prior, attempts, sums, left)
+            if rough:
+                chances[row, role] = rough_chance_of_a_win(prior, attempts, sums, left)
+            else:
+                chances[row, role] = chance_of_a_win(prior, attempts, sums, left)
             if attempts == 0:
                 untried[left] = chances[row, role]
     return chances

@@ -7,9 +7,9 @@ Another person's response is one of four kinds, numbered 2 * chose_red + confide
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import betainc, expit, gammaln, log_expit, logsumexp, roots_legendre, xlog1py, xlogy
 
 from cogzoo import checks
@@ -23,7 +23,7 @@ USES = ("all", "choices", "own")
 
 @dataclass(frozen=True)
 class UrnObserver(Model):
-    """`uses` gives the reduced forms: "choices" is blind to confidence, and "own" ignores the others."""
+    """The ideal observer of the urn. `uses` gives the reduced forms: "choices" is blind to confidence, and "own" ignores the others."""
 
     sample_size: int = 8
     k_red: float = parameter(10.0, K_RANGE)
@@ -39,7 +39,7 @@ class UrnObserver(Model):
         checks.whole("sample_size", self.sample_size, 1, MAX_SAMPLE_SIZE)
         checks.one_of("value of uses", self.uses, USES)
 
-    def p_red(self, own_red: Any, chose_red: Any, confident: Any) -> Any:
+    def p_red(self, own_red: ArrayLike, chose_red: ArrayLike, confident: ArrayLike) -> Array:
         """The chance that the next marble is red, which is the posterior mean of the urn's share.
 
         The last axis of `chose_red` and `confident` runs over the others; leading axes are trials.
@@ -47,7 +47,7 @@ class UrnObserver(Model):
         evidence, shape = self._evidence(own_red, chose_red, confident)
         return _posterior_means(evidence, self.table(int(evidence[:1, 1:].sum()))).reshape(shape)[()]
 
-    def median(self, own_red: Any, chose_red: Any, confident: Any) -> Any:
+    def median(self, own_red: ArrayLike, chose_red: ArrayLike, confident: ArrayLike) -> Array:
         """The posterior median, which the source's figure plots."""
         from scipy.optimize import brentq
 
@@ -58,9 +58,9 @@ class UrnObserver(Model):
             whole = self._log_mass(row, 1.0)
             return brentq(lambda share: math.exp(self._log_mass(row, share) - whole) - 0.5, 1e-9, 1, xtol=1e-12)
 
-        return np.array([median_of(row) for row in distinct])[which].reshape(shape)[()]
+        return np.array([median_of(row) for row in distinct])[which.ravel()].reshape(shape)[()]
 
-    def posterior(self, own_red: Any, chose_red: Any, confident: Any, shares: Any) -> Array:
+    def posterior(self, own_red: ArrayLike, chose_red: ArrayLike, confident: ArrayLike, shares: ArrayLike) -> Array:
         """The posterior density at these shares of red, which become the last axis."""
         evidence, shape = self._evidence(own_red, chose_red, confident)
         shares = np.asarray(shares, float)
@@ -70,7 +70,9 @@ class UrnObserver(Model):
         densities = [np.exp(self._log_likelihood(row, terms) - self._log_mass(row, 1.0)) for row in evidence]
         return np.reshape(densities, (*shape, *shares.shape))
 
-    def chosen_value(self, own_red: Any, chose_red: Any, confident: Any, choice_is_red: Any) -> Any:
+    def chosen_value(
+        self, own_red: ArrayLike, chose_red: ArrayLike, confident: ArrayLike, choice_is_red: ArrayLike
+    ) -> Array:
         """The chance that the chosen colour is right: the source's fMRI regressor."""
         p_red = self.p_red(own_red, chose_red, confident)
         return np.where(_counts("choice_is_red", choice_is_red, 1), p_red, 1 - p_red)[()]
@@ -117,7 +119,9 @@ class UrnObserver(Model):
         terms = table[2:] if upto == 1 else self._log_terms(table[0] * upto)
         return float(logsumexp(self._log_likelihood(evidence, terms) + table[1])) + math.log(upto)
 
-    def _evidence(self, own_red: Any, chose_red: Any, confident: Any) -> tuple[Array, tuple[int, ...]]:
+    def _evidence(
+        self, own_red: ArrayLike, chose_red: ArrayLike, confident: ArrayLike
+    ) -> tuple[Array, tuple[int, ...]]:
         """For each trial, the own count of red and how many others gave each kind of response."""
         own, red = _counts("own_red", own_red, self.sample_size), _counts("chose_red", chose_red, 1)
         sure = _counts("confident", confident, 1)
@@ -132,7 +136,21 @@ class UrnObserver(Model):
         return evidence.reshape(-1, 5), shape
 
 
-def _counts(name: str, values: Any, highest: int) -> Array:
+@dataclass(frozen=True)
+class UrnChoices(UrnObserver):
+    """Sees the others' choices, and is blind to their confidence."""
+
+    uses: str = "choices"
+
+
+@dataclass(frozen=True)
+class UrnOwn(UrnObserver):
+    """Ignores the others."""
+
+    uses: str = "own"
+
+
+def _counts(name: str, values: ArrayLike, highest: int) -> Array:
     array = np.asarray(values)
     valid = array.dtype.kind in "biuf" and (array >= 0) & (array <= highest) & (array % 1 == 0)
     if not np.all(valid):

@@ -1,29 +1,19 @@
-"""A model comparison as a table and a plot."""
+"""A model comparison, also on the scale of the dissertation's AIC."""
 
 from collections.abc import Sequence
 
 from cogzoo.agents.fit_file import Fits
-from cogzoo.fitting import compare
-from cogzoo.support.plotting import GREY, draw_bars, new_figure
+from cogzoo.fitting.comparison_report import comparison_section
 from cogzoo.support.report import Section
 
-_LABELS = {"aic": "AIC", "bic": "BIC", "cv": "-2 x cross-validated log-likelihood"}
 
-
-def comparison_section(
-    title: str, fits: Sequence[Fits], seed: int, against: str | None = None, name: str = "comparison"
+def comparison_with_source(
+    title: str, fits: Sequence[Fits], seed: int, against: str, name: str = "comparison"
 ) -> Section:
-    rows = compare(fits, seed, against)
-    reference = against or rows[0]["model"]
-    criteria = [each for each in _LABELS if f"delta_{each}" in rows[0]]
-    figure = new_figure(3.7 * len(criteria), 1.3 + 0.35 * len(rows))
-    for axes, criterion in zip(figure.subplots(1, len(criteria), sharey=True), criteria, strict=True):
-        keys = ("model", f"delta_{criterion}", f"{criterion}_low", f"{criterion}_high")
-        draw_bars(axes, *([row[key] for row in rows] for key in keys))
-        axes.axvline(0, color=GREY)
-        axes.set(xlabel=f"Summed difference from {reference}", title=_LABELS[criterion])
-    text = (
-        f"Differences from {reference}, summed over {len(fits[0].participants)} participants, with bootstrapped 95% "
-        "intervals. Each is on the scale of -2 x log-likelihood, so a positive difference is a worse model."
-    )
-    return Section(title, text, rows, figure, name)
+    """The dissertation's AIC is 2k - log L, where the standard one is 2k - 2 log L."""
+    section = comparison_section(title, fits, seed, against, name)
+    theirs = {row["model"]: row["aic"] + row["log_likelihood"] for row in section.rows}
+    for row in section.rows:
+        row["delta_source_aic"] = theirs[row["model"]] - theirs[against]
+    section.text += " The last column is the difference by the dissertation's own formula for AIC, 2k - log L."
+    return section

@@ -1,16 +1,18 @@
 """Figure 2.5: the number of AIAS's samples against the number of categories."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
+from cogzoo.agents.categorization import ObserverInTask
 from cogzoo.agents.fit_file import load_fits, shipped_fits
-from cogzoo.agents.observers import with_task_prior
 from cogzoo.compiled import Array
 from cogzoo.envs.categorization import ColorClouds, Gabor
 from cogzoo.models import AIAS
 from cogzoo.support.plotting import BLUE, GREY, RED, new_figure
 from cogzoo.support.report import Report, Section
+from cogzoo.support.rows import Row
 
 COUNTS = np.array([2, 3, 4, 5, 6, 8, 10])
 _REFERENCE = "sigma 0.7, epsilon 0.03"
@@ -26,13 +28,13 @@ def mean_samples(model: AIAS, trials: int, seed: int) -> Array:
 
 def hick_report(trials: int, seed: int, advance: Callable[[int], None]) -> Report:
     models = {
-        f"{kind} {fit['participant']}": with_task_prior(AIAS(**fit["params"]), task)
+        f"{kind} {fit['participant']}": cast(AIAS, ObserverInTask(AIAS.named(fit["params"]), task).model)
         for kind, task in _TASKS.items()
         for fit in load_fits(shipped_fits(kind, "aias")).participants
     } | {_REFERENCE: AIAS(0.7, 0.03, 0, 3)}
-    rows = []
+    rows: list[Row] = []
     for name, model in models.items():
-        samples = mean_samples(model, trials, seed)  # type: ignore[arg-type]
+        samples = mean_samples(model, trials, seed)
         fits = {
             f"r2_{law}": float(np.corrcoef(x, samples)[0, 1] ** 2)
             for law, x in [("log", np.log(COUNTS)), ("linear", COUNTS)]
@@ -58,7 +60,7 @@ def hick_report(trials: int, seed: int, advance: Callable[[int], None]) -> Repor
     text = (
         f"The logarithmic fit is the better for {np.sum(np.greater(log, linear))} of {len(people)} fitted participants."
     )
-    about = "AIAS simulated with each participant's fitted parameters. Samples stand in for response time."
+    about = "AIAS simulated with each participant's fitted parameters. Ours: samples stand in for response time, where the source maps them to seconds."
     return Report(
         "Hick's law (figure 2.5)", about, [Section("Mean samples by number of categories", text, rows, figure, "hick")]
     )

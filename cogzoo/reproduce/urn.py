@@ -6,6 +6,7 @@ import numpy as np
 
 from cogzoo.agents import make_agent
 from cogzoo.envs.urn import RED, Urn
+from cogzoo.envs.urn.task import Evidence
 from cogzoo.models import UrnObserver
 from cogzoo.support.plotting import new_figure
 from cogzoo.support.report import Report, Section
@@ -13,7 +14,7 @@ from cogzoo.support.report import Report, Section
 _OWN = np.arange(9)
 
 
-def exact_accuracy(agent: object) -> float:
+def exact_accuracy(agent: str) -> float:
     """Over all 2,304 displays of the default task, each weighted by its probability. Needs `log_prob`."""
     task, observer = Urn(), UrnObserver()
     displays = np.array(list(product(_OWN, *[range(4)] * task.n_others)))
@@ -22,7 +23,7 @@ def exact_accuracy(agent: object) -> float:
     joint = np.exp(table[1] + table[6 + own] + table[2 + kinds].sum(1))
     player = make_agent(agent, task)
     player.reset(range(len(own)))
-    p_red = np.exp(player.log_prob(task.show(own, kinds >= 2, kinds % 2), np.full(len(own), RED)))
+    p_red = np.exp(player.log_prob(task.observations(Evidence(own, kinds >= 2, kinds % 2)), np.full(len(own), RED)))
     return float(p_red @ joint @ table[0] + (1 - p_red) @ joint @ (1 - table[0]))
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from cogzoo.support.files import replacing
 
@@ -16,7 +17,7 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure((width, height), dpi=110, layout="constrained")
 
 
-def draw_matrix(axes: Any, shares: Any, names: Sequence[str]) -> Any:
+def draw_matrix(axes: Axes, shares: NDArray, names: Sequence[str]) -> Axes:
     """A square table of shares, shaded and labelled."""
     axes.imshow(shares, "Blues", vmin=0, vmax=1)
     for (line, column), share in np.ndenumerate(shares):
@@ -26,7 +27,14 @@ def draw_matrix(axes: Any, shares: Any, names: Sequence[str]) -> Any:
     return axes
 
 
-def draw_bars(axes: Any, names: Sequence[str], values: Any, low: Any, high: Any, colours: Any = BLUE) -> Any:
+def draw_bars(
+    axes: Axes,
+    names: Sequence[str],
+    values: Sequence[float],
+    low: Sequence[float | None],
+    high: Sequence[float | None],
+    colours: str | Sequence[str] = BLUE,
+) -> Axes:
     """Horizontal bars from the top down, each with its interval."""
     axes.barh(names, values, color=colours, alpha=0.8)
     axes.hlines(range(len(names)), np.array(low, float), np.array(high, float), "black")

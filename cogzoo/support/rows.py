@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-Row = dict[str, Any]
+Row: TypeAlias = dict[str, Any]  # one line of a printed table, whose columns vary
 
 
 def scalar_columns(rows: Sequence[Row]) -> dict[str, bool]:
@@ -16,7 +16,7 @@ def scalar_columns(rows: Sequence[Row]) -> dict[str, bool]:
     return {name: isinstance(value, str) for name, value in shown.items()}
 
 
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "-"
     if not isinstance(value, float):

@@ -3,33 +3,44 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from cogzoo.support.extras import require
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
 class Workers:
-    jobs: int | None = None  # processes on this machine; by default, one a core
-    scheduler: str | None = None  # a Dask scheduler's address
+    """Where independent jobs run.
 
-    def run(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
+    Attributes:
+        jobs: The number of processes on this machine. By default, one per core.
+        scheduler: The address of a Dask scheduler, whose workers run the jobs instead.
+    """
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def run(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
         """Each call's index and its result or exception, as they finish."""
         if calls:
             yield from (self._on_cluster if self.scheduler else self._here)(calls)
 
-    def gather(self, calls: Sequence[Callable[[], Any]], update: Callable[..., None]) -> list[Any]:
+    def gather(
+        self, calls: Sequence[Callable[[], _Result]], update: Callable[..., None] = lambda *_, **__: None
+    ) -> list[_Result]:
         """Every result in order, for work that is of no use in part: the first failure is raised."""
         update(total=len(calls))
-        results: list[Any] = [None] * len(calls)
+        results = {}
         for index, result in self.run(calls):
             if isinstance(result, BaseException):
                 raise result
             results[index] = result
             update(1)
-        return results
+        return [results[index] for index in range(len(calls))]
 
-    def _here(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
+    def _here(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
         from joblib import Parallel, cpu_count, delayed
         from joblib.externals.loky.process_executor import TerminatedWorkerError
 
@@ -50,7 +61,7 @@ class Workers:
                     del waiting[batch[0]]
                     yield batch[0], OSError("its process died, perhaps for lack of memory")
 
-    def _on_cluster(self, calls: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
+    def _on_cluster(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
         require("cluster", "distributed")
         from distributed import Client, KilledWorker, as_completed
 
@@ -65,7 +76,7 @@ class Workers:
                     yield indices[future], error
 
 
-def _attempt(index: int, call: Callable[[], Any]) -> tuple[int, Any]:
+def _attempt(index: int, call: Callable[[], _Result]) -> tuple[int, _Result | Exception]:
     from threadpoolctl import threadpool_limits
 
     try:

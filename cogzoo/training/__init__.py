@@ -5,7 +5,8 @@ from cogzoo.support.extras import require
 require("train", "stable_baselines3", "tensorboard")
 
 from cogzoo.training.export import export_policy  # noqa: E402
+from cogzoo.training.recipe import Recipe  # noqa: E402
 from cogzoo.training.trainer import train  # noqa: E402
 from cogzoo.training.vec_env import SeatVecEnv  # noqa: E402
 
-__all__ = ["SeatVecEnv", "export_policy", "train"]
+__all__ = ["Recipe", "SeatVecEnv", "export_policy", "train"]

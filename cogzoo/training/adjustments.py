@@ -4,12 +4,30 @@ from typing import Any
 
 import torch
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.dqn.policies import DQNPolicy
 
 from cogzoo.agents.policy import Network
 from cogzoo.compiled import Array
-from cogzoo.training.export import actor_layers
 
 _SOFTENING = 0.3  # a trained policy is nearly deterministic, and would explore nothing
+
+
+def actor_modules(policy: torch.nn.Module) -> list[Any]:
+    """The modules from an observation to the actions' scores."""
+    if isinstance(policy, DQNPolicy):
+        parts = [policy.q_net.q_net]
+    elif hasattr(policy, "action_net") and hasattr(getattr(policy, "mlp_extractor", None), "policy_net"):
+        parts = [policy.get_submodule("mlp_extractor.policy_net"), policy.get_submodule("action_net")]
+    else:
+        raise ValueError(
+            f"Only the MlpPolicy of PPO, A2C or DQN can be exported, and this is a {type(policy).__name__}."
+        )
+    return [
+        module
+        for part in parts
+        for _, module in part.named_modules(remove_duplicate=False)
+        if not isinstance(module, torch.nn.Sequential)
+    ]
 
 
 def ignore_inputs(policy: torch.nn.Module, columns: tuple[int, ...], n_inputs: int) -> None:
@@ -24,7 +42,7 @@ def ignore_inputs(policy: torch.nn.Module, columns: tuple[int, ...], n_inputs: i
 
 def start_from(policy: torch.nn.Module, network: Network) -> None:
     """Copy a policy of the same widths. Inputs that it did not have start with no weight."""
-    layers = actor_layers(policy)
+    layers = actor_modules(policy)[::2]
     for layer, (weights, biases) in zip(layers, network.layers, strict=True):
         scale = _SOFTENING if layer is layers[-1] else 1
         layer.weight.data.zero_()

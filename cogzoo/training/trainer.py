@@ -1,38 +1,50 @@
 """One training run, from a recipe to a folder of results."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 
 from cogzoo import checks
 from cogzoo.agents import run
-from cogzoo.agents.policy import load_network
+from cogzoo.agents.policy import About, load_network
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
-from cogzoo.registry import SOLO_ID, full_id
+from cogzoo.registry import declaration, full_id
 from cogzoo.training.adjustments import CostlyLosses, ignore_inputs, start_from
-from cogzoo.training.export import export_policy
-from cogzoo.training.recipes import Recipe, recipe_for
+from cogzoo.training.export import network_of
+from cogzoo.training.provenance import provenance_of
+from cogzoo.training.recipe import Recipe, recipe_for
 from cogzoo.training.run_folder import RunFolder
 from cogzoo.training.vec_env import SeatVecEnv
 
-ALGORITHMS = {"ppo": PPO, "ppo-partner": PPO, "a2c": A2C, "dqn": DQN}
+ALGORITHMS = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
 CHECKPOINTS = 10
 
 
 @dataclass(frozen=True)
 class Trained:
-    policy: Path  # the best one in validation
-    validation_return: float
+    """What `train` returns.
+
+    Attributes:
+        policy: The file of the best policy in validation.
+        metric: What validation scores, such as `mean_return` or `mean_success`.
+        validation_score: That policy's score.
+        steps: How many steps were taken.
+        interrupted: Whether Ctrl-C ended the run early.
+    """
+
+    policy: Path
+    metric: str
+    validation_score: float
     steps: int
     interrupted: bool
 
@@ -43,42 +55,66 @@ def train(
     algo: str = "ppo",
     seed: int = 0,
     steps: int | None = None,
-    env_args: dict[str, Any] | None = None,
+    env_args: Mapping[str, object] | None = None,
     overwrite: bool = False,
     recipe: Recipe | None = None,
     report: Callable[[int, int, float], None] = lambda done, total, best: None,
 ) -> Trained:
-    """Train into the folder `out`. Ctrl-C ends the run early and keeps what it has."""
-    env_id, env_args = full_id(env_id), env_args or {}
-    if "ZombieEscape" in env_id and (algo == "ppo-partner" or "partner" in env_args):
-        env_id = SOLO_ID
-    probe = make_batch(env_id, 1, **env_args)
-    recipe = recipe or recipe_for(probe.task, algo)
+    """Train a policy with Stable-Baselines3. Ctrl-C ends the run early and keeps what it has.
+
+    Args:
+        env_id: An id from `cogzoo list`, or "module:id" for your own.
+        out: The run's folder.
+        algo: "ppo", "a2c", "dqn", or another of the task's recipes, such as "ppo-partner".
+        seed: Fixes every random draw.
+        steps: How many steps to train for, in place of the recipe's.
+        env_args: The environment's arguments, which override the recipe's.
+        overwrite: Whether to replace a run that `out` holds. That happens only once this one is complete.
+        recipe: A `Recipe` in place of the task's.
+        report: Called after each validation with the steps done, the steps in all, and the best score so far.
+    """
+    declared, env_args = declaration(env_id), dict(env_args or {})
+    recipe = recipe or recipe_for(declared, algo)
     recipe = recipe if steps is None else replace(recipe, steps=steps)
     checks.whole("steps", recipe.steps, 1)
-    (training_seed,) = derive_seeds(seed, "training", 1).tolist()
-    env = SeatVecEnv(env_id, recipe.n_envs // probe.game.seats, **recipe.env_args | recipe.shaping | env_args)
-    about = {"env_id": env_id, "env_args": recipe.env_args | env_args, "seed": seed}
-    folder = RunFolder(Path(out), overwrite)
-    keeper = _Keeper(folder, recipe, about, report)
+    if declared.with_partner and "partner" in {**recipe.env_args, **env_args}:
+        env_id = declared.with_partner
+    env_id, validation_args = full_id(env_id), {**recipe.env_args, **env_args}
+    seats = make_batch(env_id, 1, **validation_args).game.seats
+    env = SeatVecEnv(env_id, recipe.n_envs // seats, **{**recipe.env_args, **recipe.shaping, **env_args})
+    folder = RunFolder(Path(out), overwrite, f"mean_{env.task.metric or 'return'}")
+    validator = _Validator(folder, recipe, env, About(env_id=env_id, env_args=validation_args, seed=seed), report)
     interrupted = False
     with _reproducible_torch():
-        arguments = deepcopy(recipe.algo_args)
-        shaped = CostlyLosses(env, recipe.cost_of_a_loss) if recipe.cost_of_a_loss else env
-        model = ALGORITHMS[algo]("MlpPolicy", shaped, seed=training_seed % 2**32, device="cpu", **arguments)
-        env.seed(training_seed)
-        if recipe.start:
-            start_from(model.policy, load_network(recipe.start))
-        ignore_inputs(model.policy, recipe.ignored, len(env.task.observation_space.low))
-        model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
         try:
-            model.learn(recipe.steps, keeper, log_interval=None)
-        except KeyboardInterrupt:
-            interrupted = True
-        keeper.validate()
-        model.logger.close()
-    folder.finish(model, f"{algo.upper()} on {env_id}")
-    return Trained(folder.policy, keeper.best, model.num_timesteps, interrupted)
+            model = _new_model(recipe, env, derive_seeds(seed, "training", 1).item())
+            model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
+            with closing(model.logger):
+                validator.init_callback(model)
+                try:
+                    model.learn(recipe.steps, validator, log_interval=None)
+                except KeyboardInterrupt:
+                    interrupted = True
+                validator.validate()
+        except BaseException:
+            folder.discard_if_nothing_was_learned()
+            raise
+    folder.write_results(model, f"{algo.upper()} on {env_id}")
+    if not interrupted:
+        folder.replace_the_old_run()
+    return Trained(folder.policy, folder.metric, validator.best, model.num_timesteps, interrupted)
+
+
+def _new_model(recipe: Recipe, env: SeatVecEnv, seed: int) -> BaseAlgorithm:
+    shaped = CostlyLosses(env, recipe.cost_of_a_loss) if recipe.cost_of_a_loss else env
+    model = ALGORITHMS[recipe.algorithm](
+        "MlpPolicy", shaped, seed=seed % 2**32, device="cpu", **deepcopy(recipe.algo_args)
+    )
+    env.seed(seed)
+    if recipe.start:
+        start_from(model.policy, load_network(recipe.start))
+    ignore_inputs(model.policy, recipe.ignored, len(env.task.observation_space.low))
+    return model
 
 
 @contextmanager
@@ -92,12 +128,20 @@ def _reproducible_torch() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-class _Keeper(BaseCallback):
+class _Validator(BaseCallback):
     """Plays the greedy policy on validation seeds, and keeps the best."""
 
-    def __init__(self, folder: RunFolder, recipe: Recipe, about: dict[str, Any], report: Callable) -> None:
+    def __init__(
+        self,
+        folder: RunFolder,
+        recipe: Recipe,
+        env: SeatVecEnv,
+        about: About,
+        report: Callable[[int, int, float], None],
+    ) -> None:
         super().__init__()
         self.folder, self.recipe, self.about, self.report = folder, recipe, about, report
+        self.metric, self.provenance = env.task.metric, provenance_of(env, env.task)
         self.best = -float("inf")
         self.next_validation = self.checkpoints = 0
 
@@ -109,18 +153,18 @@ class _Keeper(BaseCallback):
 
     def validate(self) -> None:
         about, steps = self.about, self.model.num_timesteps
-        network = export_policy(self.model, **about)
-        episodes = self.recipe.validation_episodes
-        score = run(about["env_id"], [network], episodes, about["seed"], about["env_args"], "validation")
-        yardstick = self.training_env.unwrapped.task.yardstick  # type: ignore[attr-defined]
-        mean = float(np.mean(score.trials[yardstick] if yardstick else score.returns))
-        if mean >= self.best:
+        network = network_of(self.model, self.provenance, about)
+        played = run(
+            about["env_id"], [network], self.recipe.validation_episodes, about["seed"], about["env_args"], "validation"
+        )
+        score = float(np.mean(played.trials[self.metric] if self.metric else played.returns))
+        if score >= self.best:
             network.save(self.folder.policy)
-            self.best = mean
+            self.best = score
         if (due := min(steps * CHECKPOINTS // self.recipe.steps, CHECKPOINTS)) > self.checkpoints:
             network.save(self.folder.checkpoint(steps))
             self.checkpoints = due
-        self.folder.curve.append((steps, mean))
-        self.model.logger.record("validation/mean_return", mean)
+        self.folder.curve.append((steps, score))
+        self.model.logger.record(f"validation/{self.folder.metric}", score)
         self.model.logger.dump(steps)
         self.report(steps, self.recipe.steps, self.best)

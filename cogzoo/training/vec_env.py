@@ -10,24 +10,49 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
 from cogzoo.envs.screen import frame
+from cogzoo.training.provenance import note_on_learning_model
 
 
 class SeatVecEnv(VecEnv):
-    """`n_games` games of any cogzoo id. With two seats it has 2 x `n_games` environments: self-play."""
+    """Games of any cogzoo id, for Stable-Baselines3. With two seats it has twice as many environments: self-play.
 
-    def __init__(self, env_id: str, n_games: int, **env_args: Any) -> None:
+    Args:
+        env_id: An id from `cogzoo list`, or "module:id" for your own.
+        n_games: How many games run at once.
+        **env_args: The environment's arguments.
+    """
+
+    def __init__(self, env_id: str, n_games: int, **env_args: object) -> None:
         self.batch = make_batch(env_id, n_games, **env_args)
         self.task, self.seats = self.batch.task, self.batch.game.seats
-        self.render_mode = self.batch.render_mode
+        self.render_mode, self._started = self.batch.render_mode, False
         super().__init__(n_games * self.seats, self.task.observation_space, spaces.Discrete(self.task.n_actions))
 
     def reset(self) -> Array:
-        options = self._options[:: self.seats]
-        merged = {name: [each[name] for each in options] for name in options[0]}
-        observations, _ = self.batch.reset(seed=self._seeds[:: self.seats], options=merged)
+        note_on_learning_model(self, self.task)
+        seeds, options = self._seeds[:: self.seats], self._options_of_games()
+        kinds = {tuple(sorted(each)) for each in options}
+        if len(kinds) > 1 and not self._started:
+            self.batch.reset()  # a batch must be reset whole before it is reset in parts
+        for names in kinds:
+            chosen = np.array([tuple(sorted(each)) == names for each in options])
+            stand_in = options[chosen.argmax()]  # for the games that this reset leaves alone
+            merged = {name: [each.get(name, stand_in[name]) for each in options] for name in names}
+            observations, _ = self.batch.reset(seed=seeds, options=merged | {"reset_mask": chosen})
+        self._started = True
         self._reset_seeds()
         self._reset_options()
         return observations.reshape(self.num_envs, -1)
+
+    def _options_of_games(self) -> list[dict[str, Any]]:
+        if len(self._options) != self.num_envs:
+            raise ValueError(f"Give one dict of options, or one for each of the {self.num_envs} environments.")
+        games: list[dict[str, Any]] = [{} for _ in range(self.batch.num_envs)]
+        for index, options in enumerate(self._options):
+            for name, value in options.items():
+                if games[index // self.seats].setdefault(name, value) != value:
+                    raise ValueError(f"The seats of game {index // self.seats} share it, and disagree on {name}.")
+        return games
 
     def step_async(self, actions: Array) -> None:
         self._actions = np.reshape(actions, (-1, self.seats)) if self.seats > 1 else actions
@@ -53,22 +78,27 @@ class SeatVecEnv(VecEnv):
     def close(self) -> None:
         self.batch.close()
 
-    # The games share one batch, so its attributes and methods stand in for theirs.
-
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.batch, attr_name) for _ in self._get_indices(indices)]
+        """Those attributes of a single environment that all the games share."""
+        if attr_name in ("observation_space", "action_space", "task", "render_mode"):
+            value = getattr(self, attr_name)
+        elif attr_name in ("metadata", "spec"):
+            value = getattr(self.batch, attr_name)
+        else:
+            raise AttributeError(
+                f"The games of a SeatVecEnv have no attribute {attr_name}. Their settings are in `task`."
+            )
+        return [value for _ in self._get_indices(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._need_all(indices)
-        setattr(self.batch, attr_name, value)
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(
+            f"A SeatVecEnv's settings are fixed. To change {attr_name}, make another and call set_env."
+        )
 
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list:
-        self._need_all(indices)
-        return [getattr(self.batch, method_name)(*args, **kwargs)] * self.num_envs
+    def env_method(self, method_name: str, *args: object, indices: VecEnvIndices = None, **kwargs: object) -> list[Any]:
+        raise AttributeError(
+            f"The games of a SeatVecEnv share one batch, so none has a method {method_name} of its own."
+        )
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
-
-    def _need_all(self, indices: VecEnvIndices) -> None:
-        if indices is not None:
-            raise ValueError("The games share one batch, which cannot be changed for some indices alone.")

@@ -6,7 +6,7 @@ import pytest
 from support import cogzoo_rows
 
 from cogzoo.agents import run
-from cogzoo.agents.strangers import TEST_PEOPLE, TRAINING_PARTNERS, training_conditions, unseen_conditions
+from cogzoo.agents.zombie_escape.strangers import TEST_PEOPLE, TRAINING_PARTNERS, training_conditions, unseen_conditions
 from cogzoo.benchmarks import protocol, scores
 from cogzoo.benchmarks.cross_play import together
 from cogzoo.benchmarks.likeness import held_out_log_likelihood

@@ -1,19 +1,17 @@
 """Batches of categorization trials."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_option
-from cogzoo.envs.categorization import rules
-from cogzoo.envs.categorization.recorded import Columns
-from cogzoo.envs.categorization.tasks import Categorization, ColorClouds, Gabor
-from cogzoo.envs.game import CompiledGame
-
-if TYPE_CHECKING:
-    import pygame
+from cogzoo.envs.categorization import picture, rules
+from cogzoo.envs.categorization.task import Categorization, ColorClouds, Gabor
+from cogzoo.envs.game import CompiledGame, Options
+from cogzoo.envs.picture import Picture
+from cogzoo.support.table import Columns, Table
 
 
 class CategorizationGame(CompiledGame):
@@ -22,28 +20,40 @@ class CategorizationGame(CompiledGame):
     kernels = rules.reset, rules.step
     results = rules.RESULTS
 
-    def __init__(self, count: int, trials: Any = None, **arguments: Any) -> None:
+    def __init__(self, count: int, trials: Columns | None = None, **arguments: object) -> None:
         self.task = self.task_type.from_arguments(arguments, "trials")
-        self.recorded = np.empty((0, 4)) if trials is None else self._read(Columns(trials))
-        if trials is not None and isinstance(self.task, ColorClouds) and "configuration" not in arguments:
-            self.task = replace(self.task, configuration=(np.unique(self.recorded[:, 0]) + 1).tolist())
+        self.recorded = np.zeros(0, rules.RECORDED) if trials is None else self._read(Table.of(trials, "trials"))
+        if trials is not None:
+            self.task = self._task_for_recorded_trials(arguments)
         self.cells, in_play = self.task.cells, self.task.cells_in_play
         self.rows = np.zeros(count, rules.GAME)
         self.rows["scored"], self.rows["n_cells"] = self.task.reward == "score", len(in_play)
         self.rows["cells"][:, : len(in_play)] = in_play
-        self.tables = self.rows, self.cells, self.recorded
+        self.tables = (rules.Tables(self.rows, self.cells, self.recorded),)
+        self._has_categories = bool((self.recorded["category"] != rules.NO_CATEGORY).all())
 
-    def _read(self, columns: Columns) -> Array:
-        cell, x, y = self.task.read_trials(columns)
-        known = "category" in columns.columns
-        category = columns.among("category", range(self.task.n_categories)) if known else np.full(len(cell), -1)
-        return np.column_stack([cell, x, y, category])
+    def _task_for_recorded_trials(self, arguments: Options) -> Categorization:
+        return self.task
+
+    def _read(self, table: Table) -> Array:
+        recorded = np.zeros(len(table), rules.RECORDED)
+        recorded["cell"], recorded["x"], recorded["y"] = self.task.stimuli(self.task.read_columns(table))
+        recorded["category"] = rules.UNRECORDED
+        if "category" in table:
+            recorded["category"] = table.whole_numbers("category", 0, self.task.n_categories - 1)
+        elif "has_category" in table:
+            recorded["category"][~table.flags("has_category")] = rules.NO_CATEGORY
+        return recorded
+
+    @property
+    def result_names(self) -> tuple[str, ...]:
+        return super().result_names if self._has_categories else ("trial_ended", "confidence", "p_correct")
 
     def seed(self, chosen: Array, seeds: Array) -> None:
         super().seed(chosen, seeds)
         self.rows["next_recorded"][chosen] = 0
 
-    def take_options(self, chosen: Array, options: dict[str, Any]) -> None:
+    def take_options(self, chosen: Array, options: Options) -> None:
         if "trial_index" in options:
             if not len(self.recorded):
                 raise ValueError("The option trial_index needs recorded trials: make the environment with trials=.")
@@ -55,20 +65,25 @@ class CategorizationGame(CompiledGame):
             return {}
         return {"trial_index": np.resize(np.random.default_rng(seed).permutation(len(self.recorded)), episodes)}
 
+    def session_options(self, episodes: int, seed: int) -> dict[str, Array]:
+        return {}  # recorded trials come in their own order
+
 
 class ColorCloudsGame(CategorizationGame):
     task_type = ColorClouds
+    task: ColorClouds
 
-    def draw(self, row: int) -> "pygame.Surface":
-        from cogzoo.envs.categorization.drawing import draw_clouds
+    def _task_for_recorded_trials(self, arguments: Options) -> Categorization:
+        if "configuration" in arguments:
+            return self.task
+        return replace(self.task, configuration=(np.unique(self.recorded["cell"]) + 1).tolist())
 
-        return draw_clouds(self.rows[row], self.cells[self.rows[row]["cell"]])
+    def picture(self, row: int) -> Picture:
+        return picture.clouds(self.rows[row], self.cells[self.rows[row]["cell"]])
 
 
 class GaborGame(CategorizationGame):
     task_type = Gabor
 
-    def draw(self, row: int) -> "pygame.Surface":
-        from cogzoo.envs.categorization.drawing import draw_gabor
-
-        return draw_gabor(self.rows[row])
+    def picture(self, row: int) -> Picture:
+        return picture.gabor(self.rows[row])

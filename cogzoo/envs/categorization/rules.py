@@ -1,12 +1,14 @@
 """One trial: a stimulus is drawn or replayed, and one response ends it."""
 
 import math
+from typing import NamedTuple
 
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Record, inline, jit, kernel, record_type
 from cogzoo.envs.categorization.stimuli import draw_stimulus, log_likelihood, measure
 from cogzoo.envs.game import ROW, results_of
+from cogzoo.envs.row_loop import reset_rows, step_rows
 from cogzoo.models.observer import LEVELS
-from cogzoo.randomness import below, next_episode, uniform
+from cogzoo.randomness import below, uniform
 
 GAME = record_type(
     [
@@ -24,8 +26,15 @@ GAME = record_type(
     ]
 )
 RESULTS = results_of(("correct", "?"), ("category", "i8"), ("confidence", "i8"), ("p_correct", "f8"))
-CELL_COLUMN, X_COLUMN, Y_COLUMN, CATEGORY_COLUMN = range(4)  # of recorded trials; -1 is an unknown category
+RECORDED = record_type([("cell", "i8"), ("category", "i8"), ("x", "f8"), ("y", "f8")])
+UNRECORDED, NO_CATEGORY = -1, -2  # the stimulus came from a category that was not kept, or from none
 MAX_OBSERVED = 1000.0
+
+
+class Tables(NamedTuple):
+    games: Array
+    cells: Array
+    recorded: Array  # trials to replay, if any
 
 
 @inline
@@ -46,24 +55,23 @@ def brier_reward(level: int, n_categories: int, correct: float) -> float:
 def _posterior(game: Record, cell: Record, category: int) -> float:
     own, total = log_likelihood(cell, category, game.measured_x, game.y), 1.0
     for step in range(1, cell.n):
-        other = category + step - cell.n * (category + step >= cell.n)
+        other = category + step if category + step < cell.n else category + step - cell.n
         total += math.exp(log_likelihood(cell, other, game.measured_x, game.y) - own)
     return 1 / total
 
 
 @inline
-def _begin(game: Record, cells: Array, recorded: Array) -> None:
-    next_episode(game)
-    game.over = False
+def _begin(tables: Tables, row: int) -> None:
+    game, cells, recorded = tables.games[row], tables.cells, tables.recorded
     if len(recorded) == 0:
         game.cell = game.cells[below(game, game.n_cells)]
         game.category, game.x, game.y = draw_stimulus(game, cells[game.cell])
     else:
         at = game.next_recorded % len(recorded)
-        game.cell, game.category = int(recorded[at, CELL_COLUMN]), int(recorded[at, CATEGORY_COLUMN])
-        game.x, game.y, game.next_recorded = recorded[at, X_COLUMN], recorded[at, Y_COLUMN], at + 1
+        game.cell, game.category = recorded[at].cell, recorded[at].category
+        game.x, game.y, game.next_recorded = recorded[at].x, recorded[at].y, at + 1
     game.measured_x = measure(game, cells[game.cell], game.x)
-    if game.category < 0:
+    if game.category == UNRECORDED:
         _draw_category(game, cells[game.cell])
 
 
@@ -79,50 +87,31 @@ def _draw_category(game: Record, cell: Record) -> None:
 
 
 @inline
-def _answer(game: Record, cell: Record, action: int, result: Record) -> float:
-    choice, level = action // LEVELS, action % LEVELS
+def _answer(tables: Tables, row: int, action: int, result: Record) -> float:
+    game = tables.games[row]
+    cell, choice, level = tables.cells[game.cell], action // LEVELS, action % LEVELS
     game.over, game.response = True, action
-    result.trial_ended, result.correct, result.category = True, choice == game.category, game.category
+    result.correct, result.category = choice == game.category, game.category
     result.confidence, result.p_correct = level + 1, _posterior(game, cell, choice)
-    return brier_reward(level, cell.n, result.correct) if game.scored else 1.0 * result.correct
+    correct = result.p_correct if game.category == NO_CATEGORY else 1.0 * result.correct
+    return brier_reward(level, cell.n, correct) if game.scored else correct
 
 
 @inline
-def _observe(game: Record, cell: Record, out: Array, row: int) -> None:
+def _observe(tables: Tables, row: int, out: Array) -> None:
+    game = tables.games[row]
+    cell = tables.cells[game.cell]
     out[row, 0] = min(max(game.measured_x / cell.unit, -MAX_OBSERVED), MAX_OBSERVED)
     out[row, 1] = game.y / cell.unit
     for feature in range(out.shape[1] - cell.shown):
         out[row, cell.shown + feature] = cell.features[feature]
 
 
-@jit
-def reset(games: Array, cells: Array, recorded: Array, chosen: Array, observations: Array) -> None:
-    for i in range(len(games)):
-        if chosen[i]:
-            _begin(games[i], cells, recorded)
-        _observe(games[i], cells[games[i].cell], observations, i)
+@kernel
+def reset(tables: Tables, chosen: Array, observations: Array) -> None:
+    reset_rows(_begin, _observe, tables, chosen, observations)
 
 
-@jit
-def step(
-    games: Array,
-    cells: Array,
-    recorded: Array,
-    actions: Array,
-    observations: Array,
-    rewards: Array,
-    ended: Array,
-    results: Array,
-) -> int:
-    trials_ended = 0
-    for i in range(len(games)):
-        game = games[i]
-        if game.over:
-            _begin(game, cells, recorded)
-            rewards[i] = 0.0
-        else:
-            rewards[i] = _answer(game, cells[game.cell], actions[i], results[i])
-            trials_ended += 1
-        ended[i] = game.over
-        _observe(game, cells[game.cell], observations, i)
-    return trials_ended
+@kernel
+def step(tables: Tables, actions: Array, observations: Array, rewards: Array, ended: Array, results: Array) -> int:
+    return step_rows(_begin, _answer, _observe, tables, actions, observations, rewards, ended, results)

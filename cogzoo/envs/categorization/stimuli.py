@@ -24,7 +24,7 @@ CELL = record_type(
     ]
 )
 
-CLOUD_SD, DOTS_A_CLOUD = 64.0, 375
+CLOUD_SD, DOTS_PER_CLOUD = 64.0, 375
 CLOUD_CENTRES = {
     1: ((-96, 0, 96), (0, 0, 0)),
     2: ((-128, 0, 128), (0, 0, 0)),
@@ -37,7 +37,7 @@ CLOUD_CENTRES = {
 }
 GABOR_TASKS = {"A": ((-4, 4), (5, 5)), "B": ((0, 0), (3, 12))}  # means and SDs in degrees
 CONTRASTS = np.exp(np.linspace(-2, -5.5, 6))  # for difficulty 1 to 6
-DEGREES_A_UNIT = 8.0
+DEGREES_PER_UNIT = 8.0
 
 
 def cloud_cells() -> Array:
@@ -54,7 +54,7 @@ def cloud_cells() -> Array:
 def gabor_cells(noise: SensoryNoise | None) -> Array:
     """Task A at difficulty 1 to 6, then task B."""
     cells = np.zeros((len(GABOR_TASKS), len(CONTRASTS)), CELL)
-    cells["n"], cells["dimensions"], cells["sd"], cells["unit"], cells["shown"] = 2, 1, 1, DEGREES_A_UNIT, 1
+    cells["n"], cells["dimensions"], cells["sd"], cells["unit"], cells["shown"] = 2, 1, 1, DEGREES_PER_UNIT, 1
     for index, (means, sds) in enumerate(GABOR_TASKS.values()):
         cells["x"][index, :, :2] = means
         cells["sd"][index, :, :2] = sds

@@ -1,13 +1,16 @@
 """One step picks a baiter, and two simulated people then play the whole trial."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Record, inline, kernel, record_type
 from cogzoo.envs.game import results_of
+from cogzoo.envs.row_loop import reset_rows, step_rows
 from cogzoo.envs.zombie_escape import episodes
 from cogzoo.envs.zombie_escape.control import controller
-from cogzoo.envs.zombie_escape.observation import MAX_MARGIN, UNIT, observe_history
-from cogzoo.envs.zombie_escape.rules import LOSSES_ALLOWED, WINS_NEEDED, tick
+from cogzoo.envs.zombie_escape.observation import MAX_OBSERVED_MARGIN, UNIT, observe_history
+from cogzoo.envs.zombie_escape.rules import WINS_NEEDED, tick
+from cogzoo.models.roles import LOSSES_ALLOWED
 from cogzoo.randomness import STREAM, normal, random_bits
 
 PLAYER = record_type([*STREAM, *controller.MOVEMENT_FIELDS, ("margin", "f8"), ("wins", "i8"), ("losses", "i8")])
@@ -32,18 +35,28 @@ class Feature(IntEnum):
     BOTTOM_MARGIN = 14
 
 
-@jit
-def _begin(game: Record, pool: Array, dyad: Array, population: tuple) -> None:
-    episodes.begin_episode(game, pool)
+class Tables(NamedTuple):
+    games: Array
+    dyads: Array  # (games, seat)
+    pool: Array  # each condition's geometry
+    retreats: Array  # (condition, baiter): the dasher's best retreat
+    population: tuple[float, ...]
+    future: Array  # scratch space for looking ahead
+
+
+@inline
+def _begin(tables: Tables, row: int) -> None:
+    game = tables.games[row]
+    episodes.begin_episode(game, tables.pool)
     deviation = normal(game)
     for seat in range(2):
-        player = dyad[seat]
-        controller.recruit(player, population, deviation)
+        player = tables.dyads[row, seat]
+        controller.recruit(player, tables.population, deviation)
         player.stream, player.experience = random_bits(game), controller.PAST_PRACTICE
         player.tries[0] = player.tries[1] = player.margin = player.wins = player.losses = 0
 
 
-@jit
+@kernel
 def _play_trial(now: Array, future: Array, dyad: Array, baiter: int, retreat: float) -> None:
     for seat in range(2):
         controller.take_role(dyad[seat], baiter, retreat, 1)
@@ -54,51 +67,37 @@ def _play_trial(now: Array, future: Array, dyad: Array, baiter: int, retreat: fl
 
 
 @inline
-def _observe(game: Record, pool: Array, dyad: Array, out: Array, row: int) -> None:
+def _choose(tables: Tables, row: int, baiter: int, result: Record) -> float:
+    game = tables.games[row]
+    retreat = tables.retreats[game.condition_index, baiter]
+    _play_trial(tables.games[row : row + 1], tables.future, tables.dyads[row], baiter, retreat)
+    reward, result.intended_baiter = episodes.end_trial(game, tables.pool, result), baiter
+    scored = tables.dyads[row, game.baiter]
+    scored.margin = game.margin
+    if game.success:
+        scored.wins += 1
+    else:
+        scored.losses += 1
+    return reward
+
+
+@inline
+def _observe(tables: Tables, row: int, out: Array) -> None:
+    game, pool, dyad = tables.games[row], tables.pool, tables.dyads[row]
     for column, unit in enumerate((UNIT, UNIT, 1.0, 8 * UNIT)):
         out[row, column] = pool[game.condition_index, column] / unit
     observe_history(game, 0, out, row, Feature.WINS.value)
     for seat in range(2):
         at, player = Feature.TOP_WINS.value + 3 * seat, dyad[seat]
         out[row, at], out[row, at + 1] = player.wins / WINS_NEEDED, player.losses / LOSSES_ALLOWED
-        out[row, at + 2] = max(player.margin / (4 * UNIT), -MAX_MARGIN)
+        out[row, at + 2] = max(player.margin / (4 * UNIT), -MAX_OBSERVED_MARGIN)
 
 
-@jit
-def reset(games: Array, dyads: Array, setup: tuple, chosen: Array, observations: Array) -> None:
-    pool, _, population = setup
-    for i in range(len(games)):
-        if chosen[i]:
-            _begin(games[i], pool, dyads[i], population)
-        _observe(games[i], pool, dyads[i], observations, i)
+@kernel
+def reset(tables: Tables, chosen: Array, observations: Array) -> None:
+    reset_rows(_begin, _observe, tables, chosen, observations)
 
 
-@jit
-def step(
-    games: Array,
-    dyads: Array,
-    setup: tuple,
-    actions: Array,
-    observations: Array,
-    rewards: Array,
-    ended: Array,
-    results: Array,
-) -> int:
-    pool, retreats, population = setup
-    trials_ended, future = 0, games[:1].copy()
-    for i in range(len(games)):
-        game = games[i]
-        if game.over:
-            _begin(game, pool, dyads[i], population)
-            rewards[i] = 0.0
-        else:
-            _play_trial(games[i : i + 1], future, dyads[i], actions[i], retreats[game.condition_index, actions[i]])
-            rewards[i], results[i].intended_baiter = episodes.end_trial(game, pool, results[i]), actions[i]
-            baiter = dyads[i, game.baiter]
-            baiter.margin = game.margin
-            baiter.wins = baiter.wins + game.success
-            baiter.losses = baiter.losses + (not game.success)
-            trials_ended += 1
-        ended[i] = game.over
-        _observe(game, pool, dyads[i], observations, i)
-    return trials_ended
+@kernel
+def step(tables: Tables, actions: Array, observations: Array, rewards: Array, ended: Array, results: Array) -> int:
+    return step_rows(_begin, _choose, _observe, tables, actions, observations, rewards, ended, results)

@@ -1,100 +1,33 @@
-"""The sampling task's settings, and a batch of decisions."""
-
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+"""A batch of decisions."""
 
 import numpy as np
-from gymnasium import spaces
 
-from cogzoo import checks
-from cogzoo.envs.categorization import ColorClouds, Gabor
 from cogzoo.envs.categorization.stimuli import CELL
-from cogzoo.envs.game import CompiledGame, Task
+from cogzoo.envs.game import CompiledGame
+from cogzoo.envs.picture import Picture
 from cogzoo.envs.sampling import rules
-from cogzoo.models.aias import PRIOR_MEAN_RANGE, SIGMA_RANGE
-from cogzoo.models.confidence import MAX_CATEGORIES, check_log_likelihoods
-from cogzoo.models.observer import MAX_STEPS, SensoryNoise
-
-if TYPE_CHECKING:
-    import pygame
-
-POOL_SIZE = 2**16
-_STIMULI = {
-    "color-clouds": ColorClouds(configuration=[1, 2, 3, 4]),
-    "gabor-a": Gabor(task="A"),
-    "gabor-b": Gabor(task="B"),
-}
-
-
-@dataclass(frozen=True, eq=False)
-class AIASSampling(Task):
-    """Settings left as None follow from `task`."""
-
-    task: Any = field(default="independent", repr=False)
-    n_categories: Any = None
-    sigma: float = 1.0
-    prior_mean: Any = None
-    prior_sd: Any = None
-    cost: float = 0.01
-    max_samples: int = 50
-    averaged = ("correct", "samples")
-
-    def __post_init__(self) -> None:
-        count, mean, sd = self._what_the_task_implies()
-        for name, implied in [("n_categories", count or 3), ("prior_mean", mean), ("prior_sd", sd)]:
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, implied)
-        checks.whole("n_categories", self.n_categories, 2, MAX_CATEGORIES)
-        if count not in (None, self.n_categories):
-            raise ValueError(f"This task has {count} categories, so n_categories cannot be {self.n_categories}.")
-        checks.number("sigma", self.sigma, *SIGMA_RANGE)
-        checks.number("prior_mean", self.prior_mean, *PRIOR_MEAN_RANGE)
-        checks.number("prior_sd", self.prior_sd, *SIGMA_RANGE)
-        checks.number("cost", self.cost, 0, 1)
-        checks.whole("max_samples", self.max_samples, 1, MAX_STEPS)
-
-    def _what_the_task_implies(self) -> tuple[int | None, float, float]:
-        if not isinstance(self.task, str):
-            source = self.task(np.random.default_rng(0), POOL_SIZE) if callable(self.task) else self.task
-            pool = check_log_likelihoods(source, "The task's log-likelihoods").copy()
-            checks.whole("The task's number of trials", len(pool), 1)
-            object.__setattr__(self, "task", pool)
-            return pool.shape[1], float(pool.mean()), max(float(pool.std()), SIGMA_RANGE[0])
-        checks.one_of("task", self.task, ["independent", *_STIMULI])
-        if self.task == "independent":
-            return None, 0.0, 1.0
-        return _STIMULI[self.task].n_categories, *_STIMULI[self.task].prior(SensoryNoise())
-
-    @cached_property
-    def observation_space(self) -> spaces.Box:
-        counts = [self.n_categories, self.n_categories, 1]
-        low, high = np.repeat([[-rules.MAX_MEAN, 0, 0], [rules.MAX_MEAN, self.prior_sd * 1.01, 1]], counts, axis=1)
-        return spaces.Box(low.astype(np.float32), high.astype(np.float32))
-
-    @property
-    def n_actions(self) -> int:
-        return self.n_categories + 1
+from cogzoo.envs.sampling.picture import picture
+from cogzoo.envs.sampling.task import STIMULI, AIASSampling
 
 
 class SamplingGame(CompiledGame):
+    task_type = AIASSampling
     task: AIASSampling
     kernels = rules.reset, rules.step
     results = rules.RESULTS
 
-    def __init__(self, count: int, **arguments: Any) -> None:
-        self.task = task = AIASSampling.from_arguments(arguments)
-        named = isinstance(task.task, str)
-        stimuli = _STIMULI.get(task.task) if named else None
-        self.cells = stimuli.cells[stimuli.cells_in_play] if stimuli else np.zeros(0, CELL)
-        self.pool = np.empty((0, 0)) if named else task.task
+    def __init__(self, count: int, **arguments: object) -> None:
+        self.task = task = self.task_type.from_arguments(arguments)
+        cells, pool = np.zeros(0, CELL), np.empty((0, 0))
+        if not isinstance(task.task, str):
+            pool = task.task
+        elif stimuli := STIMULI.get(task.task):
+            cells = stimuli.cells[stimuli.cells_in_play]
         self.rows = np.zeros(count, rules.game_type(task.n_categories))
         self.rows["n"] = task.n_categories
         for name in ("sigma", "prior_mean", "prior_sd", "cost", "max_samples"):
             self.rows[name] = getattr(task, name)
-        self.tables = self.rows, self.cells, self.pool
+        self.tables = (rules.Tables(self.rows, cells, pool),)
 
-    def draw(self, row: int) -> "pygame.Surface":
-        from cogzoo.envs.sampling.drawing import draw
-
-        return draw(self.rows[row : row + 1].copy()[0])
+    def picture(self, row: int) -> Picture:
+        return picture(self.rows[row : row + 1].copy()[0])

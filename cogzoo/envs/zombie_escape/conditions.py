@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import product
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def experiment_order(seed: int) -> list[int]:
     return [0, 1, *(len(PRACTICE) + np.random.default_rng(seed).permutation(len(FORMAL))).tolist()]
 
 
-def read_conditions(value: Any) -> tuple[Condition, ...]:
+def read_conditions(value: object) -> tuple[Condition, ...]:
     """A name, a number, a group, a `Condition`, a dict of its fields, or a list of these."""
     if isinstance(value, (list, tuple, range)):
         if not value:
@@ -61,7 +60,7 @@ def read_conditions(value: Any) -> tuple[Condition, ...]:
     return _read_one(value)
 
 
-def _read_one(value: Any) -> tuple[Condition, ...]:
+def _read_one(value: object) -> tuple[Condition, ...]:
     if isinstance(value, Condition):
         return (value,)
     if isinstance(value, Mapping):

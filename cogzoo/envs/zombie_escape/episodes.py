@@ -1,12 +1,15 @@
 """Episodes over the rules: which condition comes next, tallies, rewards and frame skip."""
 
 import math
+from typing import NamedTuple
 
-from cogzoo.compiled import Array, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Record, inline, jit, kernel, record_type
 from cogzoo.envs.game import ROW, results_of
+from cogzoo.envs.row_loop import reset_rows, step_rows
 from cogzoo.envs.zombie_escape import rules
 from cogzoo.envs.zombie_escape.observation import observe
-from cogzoo.randomness import below, next_episode
+from cogzoo.models.roles import LOSSES_ALLOWED
+from cogzoo.randomness import below
 
 GAME = record_type(
     [
@@ -29,6 +32,11 @@ RESULTS = results_of(*RESULT_FIELDS)
 MARGIN_SCALE = 300.0
 
 
+class Tables(NamedTuple):
+    games: Array
+    pool: Array  # each condition's geometry
+
+
 @inline
 def _begin_trial(game: Record, pool: Array) -> None:
     at = game.condition_index
@@ -37,11 +45,9 @@ def _begin_trial(game: Record, pool: Array) -> None:
 
 @jit
 def begin_episode(game: Record, pool: Array) -> None:
-    next_episode(game)
     drawn = below(game, len(pool))
     game.condition_index, game.wanted = drawn if game.wanted < 0 else game.wanted, -1
     game.wins = game.losses = 0
-    game.over = False
     _begin_trial(game, pool)
 
 
@@ -52,7 +58,7 @@ def end_trial(game: Record, pool: Array, result: Record) -> float:
     result.success, result.margin, result.baiter = game.success, game.margin, game.baiter
     game.wins += game.success
     game.losses += not game.success
-    game.over = not game.whole_condition or game.wins == rules.WINS_NEEDED or game.losses == rules.LOSSES_ALLOWED
+    game.over = not game.whole_condition or game.wins == rules.WINS_NEEDED or game.losses == LOSSES_ALLOWED
     if not game.over:
         _begin_trial(game, pool)
     if game.shaped:
@@ -68,40 +74,41 @@ def _play(game: Record, top_action: int, bottom_action: int) -> bool:
     return False
 
 
-@jit
-def reset(games: Array, pool: Array, chosen: Array, observations: Array) -> None:
-    for i in range(len(games)):
-        if chosen[i]:
-            begin_episode(games[i], pool)
-        observe(games[i], observations, i)
+@inline
+def _begin(tables: Tables, row: int) -> None:
+    begin_episode(tables.games[row], tables.pool)
 
 
-@jit
-def step(
-    games: Array, pool: Array, actions: Array, observations: Array, rewards: Array, ended: Array, results: Array
-) -> int:
-    # Short loops let the processor work on several games at once, which one long loop does not.
+@inline
+def _score(tables: Tables, row: int, actions: Array, result: Record) -> float:
+    game = tables.games[row]
+    return end_trial(game, tables.pool, result) if game.ended else 0.0
+
+
+@inline
+def _observe(tables: Tables, row: int, out: Array) -> None:
+    observe(tables.games[row], out, row)
+
+
+@kernel
+def reset(tables: Tables, chosen: Array, observations: Array) -> None:
+    reset_rows(_begin, _observe, tables, chosen, observations)
+
+
+@kernel
+def step(tables: Tables, actions: Array, observations: Array, rewards: Array, ended: Array, results: Array) -> int:
+    # Everyone moves first: short loops let the processor work on several games at once, which one long loop does not.
+    games = tables.games
     for _ in range(games[0].frame_skip):
         for i in range(len(games)):
             if not games[i].ended:
                 rules.players_turn(games[i], actions[i, 0], actions[i, 1])
         for i in range(len(games)):
             rules.zombies_turn(games[i])
-    trials_ended = 0
-    for i in range(len(games)):
-        game = games[i]
-        rewards[i] = 0.0
-        if game.over:
-            begin_episode(game, pool)
-        elif game.ended:
-            rewards[i] = end_trial(game, pool, results[i])
-            trials_ended += 1
-        ended[i] = game.over
-        observe(game, observations, i)
-    return trials_ended
+    return step_rows(_begin, _score, _observe, tables, actions, observations, rewards, ended, results)
 
 
-@jit
+@kernel
 def step_within_trial(games: Array, top_action: int, bottom_action: int, observations: Array) -> bool:
     """The first half of `step` for one game, with the fewest arrays: passing them is most of its cost."""
     ended = _play(games[0], top_action, bottom_action)

@@ -5,7 +5,7 @@ import numpy as np
 from cogzoo import checks
 from cogzoo.envs.zombie_escape.conditions import CONDITIONS, Condition
 from cogzoo.envs.zombie_escape.control.solver import best_retreat, dashing_margin
-from cogzoo.envs.zombie_escape.game import ZombieEscape
+from cogzoo.envs.zombie_escape.task import ZombieEscape
 
 SLACK = 20.0  # pixels by which a generated condition can be won
 

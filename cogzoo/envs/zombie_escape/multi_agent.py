@@ -27,7 +27,7 @@ TOP, BOTTOM = PLAYERS
 class ZombieEscapeEnv(ParallelEnv):
     metadata = {"name": "ZombieEscape-v0", "render_modes": RENDER_MODES, "is_parallelizable": True}  # noqa: RUF012
 
-    def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
+    def __init__(self, render_mode: str | None = None, **arguments: object) -> None:
         self.game = TeamGame(1, **arguments)
         self.task = self.game.task
         self.metadata = {**self.metadata, "render_fps": self.game.frames_per_second}
@@ -42,7 +42,7 @@ class ZombieEscapeEnv(ParallelEnv):
         self._blank = np.zeros((1, *self.state_space.shape), np.float32)
         self._width = self._blank.size // 2
         self._results = np.zeros(1, episodes.RESULTS)
-        self.game.seed(self._only_row, fresh_seeds(1))
+        self._seeded = False  # seeding waits for a reset, so that earlier copies differ
         self._bind()
 
     def _bind(self) -> None:
@@ -62,8 +62,9 @@ class ZombieEscapeEnv(ParallelEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict, dict]:
-        if seed is not None:
-            self.game.seed(self._only_row, as_seeds(seed))
+        if seed is not None or not self._seeded:
+            self.game.seed(self._only_row, fresh_seeds(1) if seed is None else as_seeds(seed))
+            self._seeded = True
         both = self._blank.copy()
         self.game.reset(self._only_row, both, options)
         self.agents = list(PLAYERS)
@@ -99,14 +100,14 @@ class ZombieEscapeEnv(ParallelEnv):
             {TOP: info, BOTTOM: info.copy()},
         )
 
-    def _read_actions(self, actions: Any) -> tuple[int, int]:
+    def _read_actions(self, actions: object) -> tuple[int, int]:
         if not isinstance(actions, Mapping):
             raise ValueError(f"Actions must be a dict with the keys {TOP} and {BOTTOM}, not {actions!r}.")
         if actions.keys() - PLAYERS:
             checks.known("player", actions, PLAYERS)
         return self._read_seat(actions.get(TOP), 0), self._read_seat(actions.get(BOTTOM), 1)
 
-    def _read_seat(self, action: Any, seat: int) -> int:
+    def _read_seat(self, action: object, seat: int) -> int:
         if action is not None:
             return read_action(action, 3)
         if self.game.rows["alive"][0, seat]:
@@ -119,7 +120,7 @@ class ZombieEscapeEnv(ParallelEnv):
         self.game.reset(~self._only_row, both, None)  # choosing no row only observes
         return both[0]
 
-    def render(self) -> Any:
+    def render(self) -> Array | None:
         return self._screen.render(self.game)
 
     def close(self) -> None:
@@ -129,7 +130,7 @@ class ZombieEscapeEnv(ParallelEnv):
 class _TurnByTurn(parallel_to_aec_wrapper):
     """Refuses a bad action on its own turn, where the player can still give another."""
 
-    def step(self, action: Any) -> None:
+    def step(self, action: object) -> None:
         if not self.terminations[self.agent_selection]:
             self.env._read_seat(action, PLAYERS.index(self.agent_selection))
         super().step(action)

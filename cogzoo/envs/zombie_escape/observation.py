@@ -7,7 +7,8 @@ from gymnasium import spaces
 
 from cogzoo.compiled import Array, Record, inline
 from cogzoo.envs.zombie_escape import rules
-from cogzoo.envs.zombie_escape.rules import CURE_X, LOSSES_ALLOWED, MAX_TICKS, MEAN_SPEED, WINS_NEEDED
+from cogzoo.envs.zombie_escape.rules import CURE_X, MAX_TICKS, MEAN_SPEED, WINS_NEEDED
+from cogzoo.models.roles import LOSSES_ALLOWED
 
 UNIT = 128.0  # pixels; a power of two, so that scaling loses no precision
 
@@ -31,18 +32,18 @@ class Feature(IntEnum):
     LOSSES = 13  # over LOSSES_ALLOWED
     LAST_OUTCOME = 14  # 1 for a win, -1 for a loss, 0 before the first trial ends
     LAST_BAITER = 15  # 1 for me, -1 for my partner, 0 before the first trial ends
-    LAST_MARGIN = 16  # over 4 UNIT, and at least -MAX_MARGIN
+    LAST_MARGIN = 16  # over 4 UNIT, and at least -MAX_OBSERVED_MARGIN
 
 
 TRIAL_FEATURES, ALL_FEATURES = int(Feature.WINS), len(Feature)
-MAX_MARGIN = 32.0
+MAX_OBSERVED_MARGIN = 32.0
 
 
 def observation_space(with_history: bool) -> spaces.Box:
     trial = [(-0.1, 2), (-8, 8), (-1e-3, 5.1), (-8, 8), (-1e-3, 5.1), (-1, 1), (0, 1), (0, 1)]
     trial += [(-1, 1), (-1, 1), (-1, 1), (0, 1)]
-    history = [(0, 1), (0, 1), (-1, 1), (-1, 1), (-MAX_MARGIN, 2)]
-    low, high = np.array(trial + history * with_history, np.float32).T
+    history = [(0, 1), (0, 1), (-1, 1), (-1, 1), (-MAX_OBSERVED_MARGIN, 2)]
+    low, high = np.array(trial + history if with_history else trial, np.float32).T
     return spaces.Box(low, high)
 
 
@@ -62,7 +63,7 @@ def observe(game: Record, out: Array, row: int) -> None:
 
 
 @inline
-def _player(game: Record, seat: int) -> tuple:
+def _player(game: Record, seat: int) -> tuple[np.float32, ...]:
     return (
         np.float32((CURE_X - game.x[seat]) / (4 * UNIT)),
         np.float32((game.zombie_x - game.x[seat]) / UNIT),
@@ -91,16 +92,16 @@ def observe_history(game: Record, seat: int, out: Array, row: int, at: int) -> N
     out[row, at + 1] = game.losses / LOSSES_ALLOWED
     out[row, at + 2] = played * (2 * game.success - 1)
     out[row, at + 3] = played * (1 - 2 * seat) * (1 - 2 * game.baiter)
-    out[row, at + 4] = max(game.margin / (4 * UNIT), -MAX_MARGIN) if played else 0.0
+    out[row, at + 4] = max(game.margin / (4 * UNIT), -MAX_OBSERVED_MARGIN) if played else 0.0
 
 
 @inline
 def ticks_seen(view: Array) -> int:
-    return round(view[Feature.TIME.value] * MAX_TICKS)
+    return min(max(round(view[Feature.TIME.value] * MAX_TICKS), 0), MAX_TICKS)
 
 
 @inline
-def imagine(view: Array, trial: Record) -> int:
+def reconstruct_trial(view: Array, trial: Record) -> int:
     """Set `trial` to what one seat's observation shows, and return that seat."""
     seat = int(view[Feature.TOP.value] < 0)
     other, side = 1 - seat, 1 - 2 * seat

@@ -15,7 +15,7 @@ START_X, MIDDLE_Y, CURE_X = 400.0, 320.0, 920.0
 MEAN_SPEED = 46.67 / TICKS_PER_SECOND
 ZOMBIE_SPEED = 77.0 / TICKS_PER_SECOND
 CATCH_RADIUS = 2.0
-WINS_NEEDED, LOSSES_ALLOWED = 3, 10
+WINS_NEEDED = 3  # in a condition; it also ends after LOSSES_ALLOWED, which BLE's horizon shares
 
 TRIAL_FIELDS = [
     ("x", "f8", 2),  # seat 0 is the top player

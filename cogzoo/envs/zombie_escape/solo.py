@@ -1,26 +1,23 @@
 """One seat of Zombie Escape, with a partner in the other. Each episode brings a fresh partner."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cogzoo import checks
 from cogzoo.compiled import Array, jit, record_type
 from cogzoo.envs.actions import read_indices
-from cogzoo.envs.game import Game
-from cogzoo.envs.player import Player, Transition
+from cogzoo.envs.game import Game, Options
+from cogzoo.envs.partner import Partner, Transition
+from cogzoo.envs.picture import Picture
 from cogzoo.envs.zombie_escape.game import TeamGame
 from cogzoo.randomness import STREAM, below, random_bits, scramble
-
-if TYPE_CHECKING:
-    import pygame
 
 _SEATING = record_type([*STREAM, ("seat", "i8"), ("partner", "i8")])
 
 
 class SoloGame(Game):
-    def __init__(self, team: TeamGame, partners: Sequence[Player], seat: int | str) -> None:
+    def __init__(self, team: TeamGame, partners: Sequence[Partner], seat: int | str) -> None:
         checks.one_of("seat", seat, [0, 1, "random"])
         self.team, self.partners = team, partners
         self.task, self.rows, self.results = team.task, team.rows, team.results
@@ -34,7 +31,7 @@ class SoloGame(Game):
         for partner in partners:
             partner.reset(np.zeros(len(self.rows), np.uint64))  # every episode replaces its own row
 
-    def reset(self, chosen: Array, observations: Array, options: dict[str, Any] | None) -> None:
+    def reset(self, chosen: Array, observations: Array, options: Options | None) -> None:
         self.team.reset(chosen, self._both, options)
         self._seat(np.flatnonzero(chosen))
         self._partner_views = _split(self._both, self._seating, observations)
@@ -75,8 +72,8 @@ class SoloGame(Game):
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return self.team.balanced_options(episodes, seed)
 
-    def draw(self, row: int) -> "pygame.Surface":
-        return self.team.draw(row, ("partner", "self") if self._seating["seat"][row] else ("self", "partner"))
+    def picture(self, row: int) -> Picture:
+        return self.team.picture(row, ("partner", "self") if self._seating["seat"][row] else ("self", "partner"))
 
 
 @jit

@@ -10,12 +10,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from cogzoo import checks
 from cogzoo.compiled import Array, Record, jit
 from cogzoo.envs.zombie_escape import rules
 from cogzoo.envs.zombie_escape.conditions import Condition
 from cogzoo.envs.zombie_escape.control import tactics
-from cogzoo.envs.zombie_escape.game import ZombieEscape
 from cogzoo.envs.zombie_escape.rules import LEFT, RIGHT, STAY
+from cogzoo.envs.zombie_escape.task import ZombieEscape
 from cogzoo.randomness import below, streams, uniform
 
 _STARTS, _EDITS, _TEMPERATURE = 3, 10_000, 15.0
@@ -69,6 +70,7 @@ def _dash_together(trials: Array) -> float:
 
 def solve(task: ZombieEscape, condition: Condition, baiter: int, retreat: bool = True) -> Solution | None:
     """None if no plan makes this player the baiter. Without `retreat`, the dasher never moves left."""
+    checks.one_of("baiter", baiter, [0, 1])
     plan = _best_plan(_rules_only(task), _as_if_on_top(condition, baiter), LEFT if retreat else STAY)
     start = start_of(task, condition)
     end, played = start.copy(), np.empty((rules.MAX_TICKS, 2), np.int8)
@@ -86,7 +88,7 @@ def _best_plan(task: ZombieEscape, condition: Condition, back: int) -> Array:
     found = []
     for retreat in _retreats_best_first(task, condition, back)[0][:_STARTS]:
         plan = np.empty((tactics.HORIZON // task.frame_skip, 2), np.int8)
-        tactics.rehearse(start, 0, retreat, task.frame_skip, back, plan)
+        tactics.roll_out(start, 0, retreat, task.frame_skip, back, plan)
         found.append((_anneal(start, plan, task.frame_skip, back, stream), plan))
     return min(found, key=lambda each: each[0])[1]
 

@@ -77,7 +77,7 @@ def cost(trial: Record, baiter: int) -> float:
 
 
 @jit
-def rehearse(start: Array, baiter: int, retreat: float, frame_skip: int, back: int, plan: Array) -> float:
+def roll_out(start: Array, baiter: int, retreat: float, frame_skip: int, back: int, plan: Array) -> float:
     """Play both tactics from `start`, note (baiter, dasher) actions in `plan`, and return the cost."""
     now, future = start.copy(), start.copy()
     trial = now[0]
@@ -102,5 +102,5 @@ def retreat_costs(start: Array, baiter: int, frame_skip: int, back: int) -> tupl
     costs = np.empty(len(retreats))
     no_plan = np.empty((0, 2), np.int8)
     for i in range(len(retreats)):
-        costs[i] = rehearse(start, baiter, retreats[i], frame_skip, back, no_plan)
+        costs[i] = roll_out(start, baiter, retreats[i], frame_skip, back, no_plan)
     return retreats, costs

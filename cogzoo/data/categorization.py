@@ -1,0 +1,148 @@
+"""The tables of colour-cloud and Gabor trials, in cogzoo's layout and in the Confidence Database's."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import log_softmax
+
+from cogzoo.compiled import Array
+from cogzoo.data import published
+from cogzoo.data.layout import Layout, PlayedStep, drop_missed, participants, response_times
+from cogzoo.envs import Game
+from cogzoo.envs.categorization import Categorization, ColorClouds, Gabor, decode, encode
+from cogzoo.envs.categorization.stimuli import log_likelihoods
+from cogzoo.models.observer import LEVELS
+from cogzoo.support.rows import Row
+from cogzoo.support.table import Column, Table
+
+_CONVINCING = 15.0  # log-likelihood ratio; stimuli that match their categories reach it with a chance below e^-15
+_TRIALS_AT_ONCE = 2**18
+
+
+class CategorizationLayout(Layout, ABC):
+    template: ClassVar[Categorization]  # with no noise
+    stimulus_columns: ClassVar[str]
+
+    @abstractmethod
+    def task_for(self, trials: pd.DataFrame) -> Categorization:
+        """The task as these people met it. Their files hold true stimuli, so any sensory noise is the model's."""
+
+    def row(self, game: Game, step: PlayedStep) -> Row:
+        shown = {name: values.item() for name, values in game.task.columns(step.observation[None]).items()}
+        response = dict(zip(("choice", "confidence"), decode(step.action), strict=True))
+        outcome = {name: step.info[name] for name in ("category", "correct") if name in step.info}
+        return {"participant": step.participant, "trial": step.trial} | shown | response | outcome | step.times
+
+    def read(self, table: Table, name: str) -> dict[str, Array]:
+        # The Confidence Database has other names, and counts from 1.
+        is_ours = "choice" in table or "response" not in table
+        choice, category, first = ("choice", "category", 0) if is_ours else ("response", "stimulus", 1)
+        table.need(choice, "confidence")
+        if not is_ours and "category" in table and "stimulus" not in table:
+            raise ValueError(
+                f"{table.source} has response, which counts from 1, and category, which counts from 0. Name them "
+                "response and stimulus, or choice and category."
+            )
+        drop_missed(table, choice, "confidence")
+        columns = {"participant": participants(table, name), "confidence": table.whole_numbers("confidence", 1, LEVELS)}
+        for ours, theirs in (("choice", choice), ("category", category)):
+            if theirs in table:
+                columns[ours] = table.whole_numbers(theirs, first, first + self.template.n_categories - 1)
+                columns[ours] -= first
+        columns |= self.read_stimuli(table, columns, is_ours)
+        if "category" in columns:
+            self._check_categories(table, columns)
+        elif "has_category" in table:
+            columns["has_category"] = table.flags("has_category")
+        return columns | response_times(table)
+
+    def read_stimuli(self, table: Table, responses: dict[str, Array], is_ours: bool) -> dict[str, Array]:
+        return self.template.read_columns(table)
+
+    def _check_categories(self, table: Table, columns: dict[str, Array]) -> None:
+        """Stimuli with another origin, sign or unit predict their true categories worse than chance does."""
+        codes, people = pd.factorize(columns["participant"])
+        evidence = np.zeros(len(people))
+        for first in range(0, len(table), _TRIALS_AT_ONCE):
+            rows = slice(first, first + _TRIALS_AT_ONCE)
+            shown = self.template.stimuli({name: values[rows] for name, values in columns.items()})
+            posterior = log_softmax(log_likelihoods(self.template.cells, *shown), axis=1)
+            of_truth = np.take_along_axis(posterior, columns["category"][rows, None], 1)[:, 0]
+            evidence += np.bincount(codes[rows], of_truth + np.log(self.template.n_categories), len(people))
+        if min(evidence.min(), evidence.sum()) < -_CONVINCING:
+            raise ValueError(
+                f"{table.source}: the stimuli contradict the true categories, most for participant "
+                f"{people[evidence.argmin()]}. Check the origin, sign and unit of {self.stimulus_columns}."
+            )
+
+    def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
+        return encode(trials["choice"].to_numpy(), trials["confidence"].to_numpy()), self.template.n_actions
+
+
+class ColorCloudsLayout(CategorizationLayout):
+    required = ("configuration", "x", "y", "confidence")
+    optional = ("category",)
+    template = ColorClouds()
+    stimulus_columns = "x and y, which are in pixels from the centre, with y upwards"
+
+    def task_for(self, trials: pd.DataFrame) -> Categorization:
+        return ColorClouds(configuration=sorted(set(trials["configuration"].tolist())))
+
+
+class GaborLayout(CategorizationLayout):
+    required = ("difficulty", "orientation", "confidence")
+    optional = ("category", "task")
+    template = Gabor(sensory_noise=False)
+    stimulus_columns = "orientation, which is in degrees clockwise from horizontal, and the column task"
+
+    def task_for(self, trials: pd.DataFrame) -> Categorization:
+        return self.template
+
+    def read_stimuli(self, table: Table, responses: dict[str, Array], is_ours: bool) -> dict[str, Array]:
+        table.need("difficulty", "orientation")
+        published.refuse_other_stimuli(Path(table.source).name)
+        if not is_ours and "rt_decconf" in table and _has_the_size_of_experiment_1(responses["participant"]):
+            published.refuse_other_stimuli("data_Adler_2018_Expt1")
+        if "task" not in table:
+            self._add_task_b(table, responses.get("category"), is_ours)
+        columns = super().read_stimuli(table, responses, is_ours)
+        sizes = np.abs(columns["orientation"][:100_000])
+        if len(sizes) >= 50 and (np.median(sizes) > 30 or 0 < sizes.max() < 1):
+            raise ValueError(
+                f"{table.source}: its orientations contradict the categories, whose SDs are 3 to 12 degrees around "
+                f"horizontal. Check the origin and unit of {self.stimulus_columns}."
+            )
+        return columns
+
+    def _add_task_b(self, table: Table, category: Array | None, is_ours: bool) -> None:
+        if not is_ours:
+            raise ValueError(
+                f"{table.source} has no column task, so it is not known to use the stimuli of Adler and Ma's "
+                "experiment 2. In their experiment 3 the difficulties are other contrasts, and in Denison et al.'s "
+                "they are cues, neither of which cogzoo models. If difficulty 1 to 6 here are the contrasts of "
+                "cogzoo's Gabor task, add a column task, of A or B."
+            )
+        if category is None or not self._is_all_task_b(table.numbers("orientation", -360, 360), category):
+            raise ValueError(
+                f"{table.source} has no column task, and its stimuli are not task B's alone. Add one, of A or B."
+            )
+        table.columns.append(Column.of("task", ["B"]).rows(np.zeros(len(table), np.uint8)))
+
+    def _is_all_task_b(self, orientation: Array, category: Array) -> bool:
+        """Whether that explains the stimuli better than a mixture with a quarter of task A does."""
+        count = len(category)
+        a, b = (
+            log_likelihoods(self.template.cells, np.full(count, cell), orientation, np.zeros(count))[
+                np.arange(count), category
+            ]
+            for cell in (0, 6)
+        )
+        return bool(b.sum() > np.logaddexp(a + np.log(0.25), b + np.log(0.75)).sum())
+
+
+def _has_the_size_of_experiment_1(people: Array) -> bool:
+    """A renamed copy has the same columns as a table of the modelled stimuli may have."""
+    return len(people) == 11 * 4320 and len(set(people)) == 11

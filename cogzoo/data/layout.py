@@ -1,0 +1,243 @@
+"""How a task's trials are laid out as a table, for reading and for writing."""
+
+import re
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cogzoo.compiled import Array
+from cogzoo.envs import Game
+from cogzoo.registry import Declaration, resolve
+from cogzoo.support.notices import notify
+from cogzoo.support.rows import Row
+from cogzoo.support.table import Table, simplified
+
+PARTICIPANT_COLUMNS = [
+    *(
+        word + ending
+        for word in ("participant", "subject", "subj", "sub", "observer")
+        for ending in ("", "_id", "_idx", "_no", "_nr", "_number", "_num", "_code")
+    ),
+    "prolific_pid",
+]
+TIME_COLUMNS = ("rt", "rt_dec", "rt_decconf")
+_LIKE_A_TIME = re.compile(r"rt(ms|s|sec|secs|seconds)|(response|reaction)time.*")
+
+
+class PlayedStep(NamedTuple):
+    """One step of a person's session."""
+
+    participant: str | int
+    episode: int  # from 1
+    trial: int  # the table's row, from 1
+    observation: Array
+    action: int
+    reward: float
+    trial_ended: bool
+    info: Row  # of the trial that ended
+    times: dict[str, float | None]  # of this step, in seconds: `rt` and any others that were measured
+    trial_seconds: float  # the response times since the last row, summed
+
+
+class Layout:
+    """The base of every layout. This one cannot be read back.
+
+    Attributes:
+        required: The columns by which a table is known as this task's.
+        optional: Further columns that it reads. One that is misspelt is an error, not an absent column.
+        owner: The column that names whose trial a row is.
+    """
+
+    required: ClassVar[Sequence[str]] = ()
+    optional: ClassVar[Sequence[str]] = ()
+    owner: ClassVar[str] = "participant"
+
+    def __init__(self, declared: Declaration) -> None:
+        self.declared = declared
+
+    def row(self, game: Game, step: PlayedStep) -> Row | None:
+        """What to keep of a step that was just played, if anything."""
+        raise NotImplementedError
+
+    def read(self, table: Table, name: str) -> dict[str, Array]:
+        """The checked columns, with `participant`. Rows may be dropped, with a notice. `name` is the file's."""
+        raise ValueError(f"No model is fitted to trials of {self.declared.key}.")
+
+    def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
+        """What a model has to predict in each trial, as a whole number, and how many responses there are."""
+        raise NotImplementedError
+
+    def fitted(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """Those of a participant's trials on which every model is scored."""
+        return trials
+
+    def units(self, trials: pd.DataFrame) -> Array:
+        """For each trial, the number of the unit that cross-validation holds out whole."""
+        return np.arange(len(trials))
+
+
+class OutcomeLayout(Layout):
+    """One row per finished trial, with its `info` and the time that it took."""
+
+    def row(self, game: Game, step: PlayedStep) -> Row | None:
+        if not step.trial_ended:
+            return None
+        return {"participant": step.participant, "trial": step.trial, **step.info, "rt": step.trial_seconds}
+
+
+class StepLayout(Layout):
+    """The default: one row per step, with its observation, action and reward."""
+
+    required = ("episode", "action", "reward")
+    optional = ("n_actions",)
+
+    def row(self, game: Game, step: PlayedStep) -> Row:
+        where = {"participant": step.participant, "episode": step.episode, "trial": step.trial}
+        seen = {f"observation_{index}": value for index, value in enumerate(step.observation.tolist())}
+        info = {name: step.info.get(name) for name in game.result_names[1:] if name not in self.required}
+        task = {"env_id": self.declared.env_id, "n_actions": game.task.n_actions}
+        return where | seen | {"action": step.action, "reward": step.reward} | info | step.times | task
+
+    def read(self, table: Table, name: str) -> dict[str, Array]:
+        table.need(*self.required)
+        drop_missed(table, "action")
+        n_actions = (
+            table.whole_numbers("n_actions", 1, 10**4) if "n_actions" in table else self._default_n_actions(table)
+        )
+        columns = {
+            "participant": participants(table, name),
+            "episode": table.names("episode"),
+            "n_actions": n_actions,
+            "action": table.whole_numbers("action", 0, n_actions.max() - 1),
+            "reward": table.numbers("reward", -1e12, 1e12),
+        }
+        table.refuse(columns["action"] >= n_actions, "action", "is not below n_actions")
+        columns |= numbered_columns(table, ["observation_{}"], 0, lambda each: table.numbers(each, -1e38, 1e38))
+        if "trial" in table:  # models with a memory take the rows in order
+            columns["trial"] = table.whole_numbers("trial", 0, 10**9)
+            gaps = pd.Series(columns["trial"]).groupby([columns["participant"], columns["episode"]]).diff()
+            table.refuse(
+                (gaps <= 0).to_numpy(), "trial", "is not after the row before it in that episode. Sort the rows"
+            )
+        return columns | response_times(table)
+
+    def _default_n_actions(self, table: Table) -> Array:
+        return np.full(len(table), resolve(self.declared.game)(1).task.n_actions)
+
+    def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
+        if trials["n_actions"].nunique() > 1:
+            raise ValueError("n_actions differs between this participant's trials")
+        return trials["action"].to_numpy(), int(trials["n_actions"].iloc[0])
+
+    def units(self, trials: pd.DataFrame) -> Array:
+        return pd.factorize(trials["episode"])[0]
+
+
+def layout_of(declared: Declaration) -> Layout:
+    return (resolve(declared.layout) or StepLayout)(declared)
+
+
+def as_frame(layout: Layout, table: Table, name: str) -> tuple[pd.DataFrame, list[str]]:
+    """The layout's columns and then the table's others, and the names of those others."""
+    columns = layout.read(table, name)
+    refuse_near_misses(table, layout.optional)
+    others = {column.name: table.plain_values(column) for column in table.unread() if column.name not in columns}
+    return pd.DataFrame(columns | others, copy=False), list(others)
+
+
+def natural_rank(names: Array) -> Array:
+    """Each name's place in an order in which S2 comes before S10."""
+    codes, distinct = pd.factorize(names)
+    order = sorted(range(len(distinct)), key=lambda index: (len(distinct[index]), distinct[index]))
+    return np.argsort(order)[codes]
+
+
+def drop_missed(table: Table, *responses: str) -> None:
+    missed = np.any([table.empty(name) for name in responses], axis=0)
+    if missed.any():
+        notify(
+            f"{table.source}: dropped {missed.sum():,} missed trial(s) with no response ({table.list_rows(missed)})."
+        )
+        table.keep(~missed)
+        table.missed = int(missed.sum())
+    table.need()
+
+
+def participants(table: Table, default: str) -> Array:
+    present = [name for name in PARTICIPANT_COLUMNS if name in table]
+    if present:
+        names = table.names(present[0])
+        for other in present[1:]:
+            if pd.Series(table.column(other).map(str, object)).groupby(names).nunique().max() > 1:
+                notify(
+                    f"{table.source}: participants are told apart by {present[0]}, although {other} varies within one."
+                )
+        return names
+    for column in table.unread():
+        if len(column.words) > 1 and any(nearly(column.name, name) for name in ("participant", "subject")):
+            raise ValueError(
+                f"{table.source} has a column {column.name}. If it names the people, rename it participant."
+            )
+    notify(f"{table.source} has no column `participant`, so all its trials count as one person's.")
+    return np.full(len(table), default, object)
+
+
+def response_times(table: Table) -> dict[str, Array]:
+    """No fit needs them, so a bad one costs only itself."""
+    name = next((each for each in TIME_COLUMNS if each in table), None)
+    if name is None:
+        for column in table.unread():
+            if _LIKE_A_TIME.fullmatch(simplified(column.name)):
+                notify(f"{table.source}: to use {column.name} as the response time, name it rt and give it in seconds.")
+        return {}
+    times = table.numbers_or_nan(name)
+    bad = ~((times >= 0) & (times <= 1e7)) & ~table.empty(name)
+    if bad.any():
+        notify(
+            f"{table.source}: dropped {bad.sum():,} value(s) of {name} that are no time ({table.list_rows(bad)}). "
+            "Those trials are kept."
+        )
+        times[bad] = np.nan
+    return {"rt": times}
+
+
+def numbered_columns(
+    table: Table, patterns: Sequence[str], first: int, read: Callable[[str], Array]
+) -> dict[str, Array]:
+    """Columns such as chose_red_1, chose_red_2 and so on. One that looks like them and breaks the series is an error."""
+    columns, number = {}, first
+    while any(pattern.format(number) in table for pattern in patterns):
+        columns |= {pattern.format(number): read(pattern.format(number)) for pattern in patterns}
+        number += 1
+    for column in table.unread():
+        stem = re.sub(r"\d+", "", column.name)
+        for pattern in patterns:
+            unnumbered = not columns and simplified(stem) == simplified(pattern)
+            if unnumbered or (stem != column.name and nearly(stem, pattern)):
+                raise ValueError(
+                    f"{table.source} has a column {column.name}, which is nearly one of {pattern.format(first)}, "
+                    f"{pattern.format(first + 1)} and so on. Spell them so and number them without gaps, or give it "
+                    "another name."
+                )
+    return columns
+
+
+def refuse_near_misses(table: Table, optional: Sequence[str]) -> None:
+    """A misspelt optional column would otherwise count as absent."""
+    for name in (each for each in optional if each not in table):
+        for column in table.unread():
+            if nearly(column.name, name):
+                raise ValueError(
+                    f"{table.source} has a column {column.name}, which is nearly {name}. Rename it {name} if that is "
+                    "what it holds, or else give it another name."
+                )
+            if len(name) > 5 and simplified(name) in simplified(column.name):
+                notify(f"{table.source}: the column {column.name} is not read as {name}. Rename it if that is meant.")
+
+
+def nearly(found: str, wanted: str) -> bool:
+    found, wanted = simplified(found), simplified(wanted)
+    return found[:1] == wanted[:1] and SequenceMatcher(None, found, wanted).ratio() >= 0.8

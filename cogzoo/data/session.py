@@ -1,0 +1,102 @@
+"""One participant's episodes, a step at a time. The window, the browser and simulated participants all play through it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from cogzoo.agents import Agent, Transition
+from cogzoo.agents.loop import agent_seeds
+from cogzoo.data.layout import PlayedStep, layout_of
+from cogzoo.envs import Question, SingleEnv
+from cogzoo.envs.actions import read_indices
+from cogzoo.envs.picture import Picture
+from cogzoo.randomness import derive_seeds
+from cogzoo.registry import declaration, game_of
+from cogzoo.support.rows import Row
+
+
+class Session:
+    def __init__(
+        self, env_id: str, env_args: Mapping[str, object], episodes: int, seed: int, participant: str | int = 1
+    ) -> None:
+        self.env, self.layout = SingleEnv(game_of(env_id), None, **env_args), layout_of(declaration(env_id))
+        self.game, self.task, self.participant, self.episodes = self.env.game, self.env.task, participant, episodes
+        if self.game.seats > 1:
+            raise ValueError(f"{env_id} has {self.game.seats} seats, so it needs a `window` and a `study` of its own.")
+        self._seeds, self._options = derive_seeds(seed, "evaluation", 1), self.game.session_options(episodes, seed)
+        self.returns: list[float] = []  # of the finished episodes
+        self.rows = 0  # that the table has so far
+        self.actions: list[int] = []  # of this episode
+        self.episode_is_over, self._return, self._seconds = True, 0.0, 0.0
+
+    @property
+    def finished(self) -> bool:
+        return len(self.returns) == self.episodes
+
+    def begin_step(self) -> None:
+        """Start the next episode if the last one is over. Until then, the picture shows how that one ended."""
+        if self.episode_is_over:
+            index = len(self.returns)
+            options = {name: values[index] for name, values in self._options.items()}
+            self.observation, _ = self.env.reset(seed=None if index else int(self._seeds[0]), options=options)
+            self.episode_is_over, self.actions, self._return = False, [], 0.0
+
+    def picture(self) -> Picture:
+        return self.game.picture(0)
+
+    def questions(self) -> list[Question]:
+        questions = self.task.questions(self.observation)
+        if (count := np.prod([len(question.options) for question in questions])) != self.task.n_actions:
+            raise ValueError(f"The questions of {self.task} allow {count} actions, and it has {self.task.n_actions}.")
+        return questions
+
+    def action_of(self, answers: Sequence[int]) -> int:
+        """From the index of the option that was chosen in each question."""
+        return int(np.ravel_multi_index(tuple(answers), [len(question.options) for question in self.questions()]))
+
+    def step(self, action: int, times: Mapping[str, float | None]) -> tuple[PlayedStep, Row | None]:
+        """What happened, and the row that the table gets for it, if any."""
+        before, episode = self.observation, len(self.returns) + 1
+        self.observation, reward, self.episode_is_over, _, info = self.env.step(action)
+        self.actions.append(action)
+        self._return += reward
+        self._seconds += times.get("rt") or 0.0
+        if self.episode_is_over:
+            self.returns.append(self._return)
+        trial_ended, seconds = info.pop("trial_ended", False), round(self._seconds, 4)
+        played = PlayedStep(
+            self.participant, episode, self.rows + 1, before, action, reward, trial_ended, info, dict(times), seconds
+        )
+        if row := self.layout.row(self.game, played):
+            self.rows, self._seconds = self.rows + 1, 0.0
+        return played, row
+
+    def skip_to(self, finished_episodes: int, actions: Sequence[int], rows: int) -> None:
+        """Take up an interrupted session. Episodes do not depend on earlier play, so only the last one is replayed."""
+        while len(self.returns) < min(finished_episodes, self.episodes):
+            self.begin_step()
+            self.episode_is_over = True
+            self.returns.append(np.nan)
+        for action in actions:
+            self.begin_step()
+            self.step(action, {})
+        self.rows = rows
+
+    def played_by(self, agent: Agent) -> Iterator[Row | None]:
+        """Have an agent play in a person's place. Yields each step's row."""
+        agent.reset(agent_seeds(self._seeds, seat=0))
+        while not self.finished:
+            self.begin_step()
+            name = f"The actions of {type(agent).__name__}"
+            actions = read_indices(name, agent.act(self.observation[None]), (1,), self.task.n_actions)
+            played, row = self.step(int(actions[0]), {})
+            ends = np.array([played.trial_ended]), np.array([self.episode_is_over])
+            agent.update(
+                Transition(played.observation[None], actions, np.array([played.reward]), self.observation[None], *ends)
+            )
+            yield row
+
+
+def outcome(step: PlayedStep) -> bool | None:
+    """Whether a finished trial was right, in a task that says."""
+    return step.info.get("correct", step.info.get("success"))

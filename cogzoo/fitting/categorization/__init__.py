@@ -1,0 +1,1 @@
+"""Fitting the observers of categorization."""

@@ -1,0 +1,36 @@
+"""The exact likelihood of a `ChoiceModel`."""
+
+import numpy as np
+import pandas as pd
+
+from cogzoo.compiled import Array
+from cogzoo.fitting.exact import ExactLikelihood
+from cogzoo.fitting.space import Space
+from cogzoo.models import ChoiceModel
+from cogzoo.models.parameters import Parameters
+
+
+class ChoiceLikelihood(ExactLikelihood):
+    """Replays all of a participant's episodes side by side, a step at a time."""
+
+    def __init__(self, space: Space, trials: pd.DataFrame, n_actions: int, seed: int) -> None:
+        super().__init__(space, seed)
+        self.n_actions, self.actions, self.rewards = n_actions, trials["action"].to_numpy(), trials["reward"].to_numpy()
+        self.observations = trials.filter(regex=r"^observation_\d+$").to_numpy(np.float32)
+        episodes = pd.factorize(trials["episode"])[0]
+        steps = trials.groupby(episodes).cumcount().to_numpy()
+        # Longest episodes first, so that those still going are always the first rows of the memory.
+        order = np.lexsort([episodes, -np.bincount(episodes)[episodes], steps])
+        self.rows_by_step = np.split(order, np.bincount(steps).cumsum()[:-1])
+
+    def chances(self, parameters: Parameters) -> Array:
+        model = self.space.model_class(**parameters)
+        assert isinstance(model, ChoiceModel)
+        memory, chances = model.initial_memory(len(self.rows_by_step[0]), self.n_actions), np.empty(len(self.actions))
+        for rows in self.rows_by_step:
+            memory, observations, actions = memory[: len(rows)], self.observations[rows], self.actions[rows]
+            chances[rows] = model.checked_probabilities(memory, observations, self.n_actions)[
+                np.arange(len(rows)), actions
+            ]
+            model.learn(memory, observations, actions, self.rewards[rows])
+        return chances
