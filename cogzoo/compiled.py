@@ -34,7 +34,8 @@ def field_names(dtype: np.dtype) -> tuple[str, ...]:
     return (dtype.names or ())[:-1]
 
 
-_njit = partial(numba.njit, error_model="numpy")
+_njit: Callable[..., Any] = partial(numba.njit, error_model="numpy")
+_config: Any = numba.config  # its attributes are made at run time
 
 
 def jit(function: _Function) -> _Function:
@@ -62,12 +63,12 @@ def _cached(function: _Function, counts_references: bool) -> _Function:
     if folder is None:
         return _njit(function, _nrt=counts_references)
     # numba notices changes to the function's own file only, so each state of its imports gets its own folder.
-    chosen_by_user = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
+    chosen_by_user = _config.CACHE_DIR
+    _config.CACHE_DIR = str(folder)
     try:
         return _njit(function, _nrt=counts_references, cache=True)
     finally:
-        numba.config.CACHE_DIR = chosen_by_user
+        _config.CACHE_DIR = chosen_by_user
 
 
 def _cache_folder(module: str) -> Path | None:
@@ -75,8 +76,8 @@ def _cache_folder(module: str) -> Path | None:
     digest = source_digest(module)
     if digest is None:
         return None
-    root = Path(numba.config.CACHE_DIR or user_cache_path("cogzoo") / "kernels")
-    folder = root / (f"{digest}-boundscheck" if numba.config.BOUNDSCHECK else digest)
+    root = Path(_config.CACHE_DIR or user_cache_path("cogzoo") / "kernels")
+    folder = root / (f"{digest}-boundscheck" if _config.BOUNDSCHECK else digest)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None

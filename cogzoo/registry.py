@@ -130,7 +130,8 @@ def register(env_id: str, game: Part, **parts: Part) -> None:
         **parts: Any further fields of `Declaration`.
     """
     checks.keywords("register", parts, [each.name for each in fields(Declaration)][2:])
-    declared = Declaration(env_id, game, **{"key": env_id} | parts)
+    parts.setdefault("key", env_id)
+    declared = Declaration(env_id, game, **parts)
     if any(other.key == declared.key and other.env_id != env_id for other in _declared.values()):
         raise ValueError(f"The key {declared.key!r} belongs to another task.")
     _declared[env_id] = replace(declared, data=declared.data_key) if declared.layout else declared
@@ -185,8 +186,13 @@ def full_id(name: str) -> str:
             return env_id
     for each in _declared.values():
         if each.key.lower() == name.lower():
-            return each.env_id
+            return each.pettingzoo.env_id if each.pettingzoo else each.env_id
     raise ValueError(f"Unknown environment {name!r}. Choose from: {', '.join(env_ids())}, or module:id for your own.")
+
+
+def gymnasium_id(name: str) -> str:
+    """As `full_id`, but a PettingZoo id gives the Gymnasium form of the same game."""
+    return _entry(name).env_id
 
 
 def game_of(name: str) -> str | Callable[..., Any]:

@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import strategies as st
 
-from cogzoo.registry import TWO_PLAYER_ID, env_ids
+from cogzoo.registry import gymnasium_ids
 
-GYM_IDS = [env_id for env_id in env_ids() if env_id != TWO_PLAYER_ID]
+GYM_IDS = [env_id for env_id in gymnasium_ids() if env_id.startswith("cogzoo/")]
 
 geometry = st.fixed_dictionaries(
     {"dx": st.floats(-400, 400), "dy": st.floats(1, 320), "dv": st.floats(-0.64, 0.64), "zombie_x": st.floats(0, 960)}

@@ -33,7 +33,7 @@ _REPEATS = 60  # times that an agent answers each trial
 
 
 def accuracy_of_people(track: Track) -> Array:
-    """(participants, 2): right choices and trials. Where no true category was kept, a choice scores its true posterior."""
+    """(participants, 2): right choices and trials. With no true category, a choice scores its true posterior."""
     data, totals = load(track.data or track.name), []
     task = cast(CategorizationLayout, layout_of(declaration(data.task))).template
     for _, trials in data.participants():

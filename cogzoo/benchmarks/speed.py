@@ -12,11 +12,12 @@ from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
 from statistics import median
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
 import pettingzoo
+from gymnasium.spaces import Discrete
 
 from cogzoo.agents.catalog import agent_names
 from cogzoo.agents.loop import play, seat
@@ -173,7 +174,7 @@ def through_sb3(seed: int, seconds: float) -> Iterator[Row]:
     def stepper(env: VecEnv) -> Stepper:
         env.seed(seed)
         env.reset()
-        actions = cycle(np.random.default_rng(seed).integers(env.action_space.n, size=(512, 256)))
+        actions = cycle(np.random.default_rng(seed).integers(cast(Discrete, env.action_space).n, size=(512, 256)))
         return lambda count: deque(map(env.step, islice(actions, count)), 0)
 
     contenders = {"CartPole-v1": stepper(DummyVecEnv([partial(gymnasium.make, "CartPole-v1")] * 256))}

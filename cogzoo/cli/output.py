@@ -82,9 +82,9 @@ def print_notices() -> None:
     """Have the library's notices and progress messages appear as plain lines, each notice once."""
     seen, show_warning = set(), warnings.showwarning
 
-    def show_notice(message: Warning | str, category: type[Warning], *where: Any) -> None:
+    def show_notice(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
         if not issubclass(category, Notice):
-            show_warning(message, category, *where)
+            show_warning(message, category, *where, **more)
         elif str(message) not in seen:
             seen.add(str(message))
             note(str(message))

@@ -2,31 +2,39 @@
 
 import secrets
 import sys
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from cogzoo import tasks
 from cogzoo.cli.options import EnvArgs, EnvId, Json, Seed, TrialsOut, read_pairs
 from cogzoo.cli.output import note, progress, show
-from cogzoo.registry import full_id
+from cogzoo.registry import declaration, full_id, resolve
 from cogzoo.support.extras import require
+from cogzoo.support.files import Output
+from cogzoo.support.rows import Row
 
 app = typer.Typer()
 _STUDY_HELP = "A study file, or a shipped one: quick, dissertation, color-clouds, gabor or urn."
-_SERVER = ("study", "starlette", "uvicorn", "websockets")
+_SERVER = ("study", "pydantic", "starlette", "uvicorn", "websockets")
 
 
 @app.command()
 def play(
-    env_id: EnvId = "ZombieEscape",
+    env_id: EnvId = tasks.DEFAULT,
     partner: Annotated[
-        str | None, typer.Option(help="Zombie Escape: any agent, or `human` for a second person.")
+        str | None, typer.Option(help="In a two-player task: any agent, or `human` for a second person.")
     ] = None,
-    seat: Annotated[int, typer.Option(min=0, max=1, help="Zombie Escape: 0 is the top player.")] = 0,
-    agent: Annotated[list[str] | None, typer.Option(help="Other tasks: set your score beside this agent's.")] = None,
-    trials: Annotated[int | None, typer.Option(min=1, help="Stop after this many (in RoleChoice, conditions).")] = None,
+    seat: Annotated[
+        int | None, typer.Option(min=0, max=1, help="In a two-player task: yours. By default 0, the top.")
+    ] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(help="In a one-person task: set your score beside this agent's.")
+    ] = None,
+    trials: Annotated[
+        int | None, typer.Option(min=1, help="Stop after this many; in a one-person task, episodes.")
+    ] = None,
     name: Annotated[str, typer.Option(help="Your name in the table of trials.")] = "you",
     env_arg: EnvArgs = None,
     out: TrialsOut = None,
@@ -34,34 +42,16 @@ def play(
     json: Json = False,
 ) -> None:
     """Play any task in a window."""
-    from cogzoo.study import desktop
-    from cogzoo.study.match import Match, protocol
-    from cogzoo.study.settings import DEFAULT_PARTNER
+    from cogzoo.study.desktop import one_person
+    from cogzoo.study.desktop.request import Request
 
-    env_id = full_id(env_id)
-    env_args = read_pairs(env_arg)
-    seed = secrets.randbits(32) if seed is None else seed
-    out = out or unused(Path("runs/play", env_id.rpartition("/")[2] + ".csv"))
-    if out.exists():
+    if out and out.exists():
         raise FileExistsError(f"{out} exists. Choose another --out.")
-    if "ZombieEscape" in env_id:
-        conditions = env_args.pop("condition", "experiment")
-        partner = partner or (agent and agent[0]) or DEFAULT_PARTNER
-        if env_args:
-            raise ValueError(
-                f"People play by the dissertation's rules, so only `condition` can be set, not {', '.join(env_args)}."
-            )
-        agents = [None if partner == "human" or at == seat else partner for at in range(2)]
-        rows = desktop.play_zombie_escape(Match(protocol(conditions, seed), seed, agents), partner, name, trials, out)
-    elif partner:
-        raise ValueError(f"{env_id} has no partner. To set your score beside an agent's, use --agent.")
-    else:
-        rivals = agent or ["random", *["optimal"] * env_id.startswith("cogzoo/")]
-        rows = desktop.play_alone(
-            env_id, env_args, rivals, name, trials or (3 if "RoleChoice" in env_id else 20), seed, out
-        )
-    show(rows, json)
-    note(f"Your trials are in {out}" if out.exists() else "No trial was finished.")
+    env_id, seed = full_id(env_id), secrets.randbits(32) if seed is None else seed
+    table = Output(out, Path("runs/play", env_id.rpartition("/")[2] + ".csv"))
+    window = resolve(declaration(env_id).window) or one_person.play
+    show(window(Request(env_id, read_pairs(env_arg), name, seed, trials, agent or [], partner, seat, table)), json)
+    note(f"Your trials are in {table.path}" if table.path.exists() else "No trial was finished.")
 
 
 @app.command()
@@ -71,27 +61,21 @@ def serve(
         Path | None, typer.Option(help="By default runs/STUDY.sqlite, which a restart resumes.")
     ] = None,
     host: Annotated[str, typer.Option(help="Only this machine can connect unless you change it.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     print_file: Annotated[bool, typer.Option("--print", help="Print the study file, to start your own from.")] = False,
     rehearsal_trials: Annotated[int, typer.Option(hidden=True)] = 0,
     json: Json = False,
 ) -> None:
     """Run a study in the browser."""
-    from cogzoo.study.settings import read_settings, study_path
+    from cogzoo.study.web import study_path
 
     if print_file:
         sys.stdout.buffer.write(study_path(study).read_bytes())
         return
     require(*_SERVER)
-    from cogzoo.study import server
+    from cogzoo.study.web import server
 
-    settings = read_settings(study)
-    if rehearsal_trials:
-        dyads = replace(settings.zombie_escape, max_trials=rehearsal_trials)
-        alone = replace(settings.trials, count=rehearsal_trials)
-        settings = replace(settings, zombie_escape=dyads, trials=alone)
-
-    def ready(addresses: dict[str, Any]) -> None:
+    def ready(addresses: Row) -> None:
         if json:
             show([addresses], json)
         else:
@@ -99,14 +83,14 @@ def serve(
             print(f"Data: {addresses['database']}\nCtrl-C stops the server.")
         sys.stdout.flush()
 
-    server.serve(settings, database or Path("runs", Path(study).stem + ".sqlite"), host, port, ready)
+    server.serve(study, database or Path("runs", Path(study).stem + ".sqlite"), host, port, ready, rehearsal_trials)
 
 
 @app.command()
 def rehearse(
     study: Annotated[str, typer.Argument(help=_STUDY_HELP)] = "dissertation",
     dyads: Annotated[int, typer.Option(min=1, help="All at once. In a one-person study, participants.")] = 2,
-    trials: Annotated[int, typer.Option(min=1, help="For each.")] = 2,
+    trials: Annotated[int, typer.Option(min=1, help="For each. In a one-person study, episodes.")] = 2,
     latency: Annotated[float, typer.Option(min=0, max=2000, help="Round trip to add, in ms.")] = 0,
     database: Annotated[Path | None, typer.Option(help="Keep the bots' data in this new file.")] = None,
     seed: Seed = 0,
@@ -114,7 +98,7 @@ def rehearse(
 ) -> None:
     """Send bots through a study, on a server of its own."""
     require(*_SERVER)
-    from cogzoo.study import rehearsal
+    from cogzoo.study.web import rehearsal
 
     with progress("Rehearsing", dyads) as update:
         row = rehearsal.rehearse(study, dyads, trials, latency, seed, database, update)
@@ -130,4 +114,4 @@ def export(
     """Write a study's data as tidy tables."""
     from cogzoo.study import export as tables
 
-    show(tables.export(database, out or unused(database.with_name(f"{database.stem}-export"))), json)
+    show(tables.export(database, out), json)

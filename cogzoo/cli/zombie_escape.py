@@ -145,13 +145,14 @@ def replay(
     json: Json = False,
 ) -> None:
     """Run recorded Zombie Escape trials again, and check their margins."""
-    from cogzoo.study import replay as replays
+    from cogzoo.envs.zombie_escape.replay import replay as run_again
+    from cogzoo.study.replay import recorded_trials, select
 
     video = Output(gif, overwrite=overwrite)
-    chosen = replays.select(replays.recorded_trials(source), dyad=dyad, condition=condition, trial=trial)
+    chosen = select(recorded_trials(source), dyad=dyad, condition=condition, trial=trial)
     rows = []
     for each in chosen:
-        *_, last = replays.replay(each)
+        *_, last = run_again(each)
         where = {name: each[name] for name in ("dyad", "condition", "trial")}
         rows.append(where | {"recorded_margin": each["margin"], "margin": last.info.get("margin")})
     show(rows, json)
@@ -162,7 +163,7 @@ def replay(
         from cogzoo.envs.screen import frame
 
         with video.writing() as path:
-            save_gif(path, (Image.fromarray(frame(tick.game, 0)) for tick in replays.replay(chosen[0])), 15)
+            save_gif(path, (Image.fromarray(frame(tick.game, 0)) for tick in run_again(chosen[0])), 15)
         note(f"Wrote {path}")
     if wrong := sum(row["margin"] is None or abs(row["margin"] - row["recorded_margin"]) > 0.01 for row in rows):
         raise ValueError(f"{wrong} trial(s) do not replay to their recorded margin.")

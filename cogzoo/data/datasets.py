@@ -87,8 +87,8 @@ def _files(source: Path) -> list[Path]:
     if source.suffix == ".sqlite":
         raise ValueError(f"{source} is a study's database. Run `cogzoo export` on it, and give the folder it writes.")
     if not source.exists():
-        names = ", ".join([*published.ALIASES, *published.NAMES])
-        raise FileNotFoundError(f"{source} is no file or folder, and none of the data sets {names}.")
+        known = ", ".join([*published.ALIASES, *published.NAMES])
+        raise FileNotFoundError(f"{source} is no file or folder, and none of the data sets {known}.")
     if not source.is_dir():
         return [source]
     entries = sorted(path for path in source.iterdir() if path.name[0] not in ".~")

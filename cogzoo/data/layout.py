@@ -41,6 +41,11 @@ class PlayedStep(NamedTuple):
     times: dict[str, float | None]  # of this step, in seconds: `rt` and any others that were measured
     trial_seconds: float  # the response times since the last row, summed
 
+    @property
+    def was_right(self) -> bool | None:
+        """For a finished trial, in a task whose `info` says."""
+        return self.info.get("correct", self.info.get("success"))
+
 
 class Layout:
     """The base of every layout. This one cannot be read back.
@@ -77,6 +82,10 @@ class Layout:
     def units(self, trials: pd.DataFrame) -> Array:
         """For each trial, the number of the unit that cross-validation holds out whole."""
         return np.arange(len(trials))
+
+    def further_tables(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """What an export derives from a study's finished trials, by file name."""
+        return {}
 
 
 class OutcomeLayout(Layout):
@@ -207,8 +216,9 @@ def response_times(table: Table) -> dict[str, Array]:
 def numbered_columns(
     table: Table, patterns: Sequence[str], first: int, read: Callable[[str], Array]
 ) -> dict[str, Array]:
-    """Columns such as chose_red_1, chose_red_2 and so on. One that looks like them and breaks the series is an error."""
-    columns, number = {}, first
+    """Columns such as chose_red_1 and chose_red_2. One that looks like them and breaks the series is an error."""
+    columns: dict[str, Array] = {}
+    number = first
     while any(pattern.format(number) in table for pattern in patterns):
         columns |= {pattern.format(number): read(pattern.format(number)) for pattern in patterns}
         number += 1

@@ -1,6 +1,7 @@
-"""One participant's episodes, a step at a time. The window, the browser and simulated participants all play through it."""
+"""One participant's episodes, a step at a time: for the window, the browser and simulated participants alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -71,6 +72,15 @@ class Session:
             self.rows, self._seconds = self.rows + 1, 0.0
         return played, row
 
+    def feedback(self, step: PlayedStep) -> "Feedback":
+        """What a person sees after a trial."""
+        picture, right = self.picture().text_only() if self.task.flashed else self.picture(), step.was_right
+        if right is not None:
+            return Feedback(picture, "Right" if right else "Wrong", right)
+        if self.episode_is_over:
+            return Feedback(picture, f"This round earned {self._return:.3g}", self._return > 0)
+        return Feedback(picture, f"That earned {step.reward:.3g}", step.reward > 0)
+
     def skip_to(self, finished_episodes: int, actions: Sequence[int], rows: int) -> None:
         """Take up an interrupted session. Episodes do not depend on earlier play, so only the last one is replayed."""
         while len(self.returns) < min(finished_episodes, self.episodes):
@@ -97,6 +107,7 @@ class Session:
             yield row
 
 
-def outcome(step: PlayedStep) -> bool | None:
-    """Whether a finished trial was right, in a task that says."""
-    return step.info.get("correct", step.info.get("success"))
+class Feedback(NamedTuple):
+    picture: Picture
+    text: str
+    is_good: bool

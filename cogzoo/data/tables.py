@@ -111,7 +111,8 @@ def _parser_problem(path: Path, message: str, skipped: int) -> str:
 
 
 def _too_many_cells(path: Path, row: int) -> str:
-    return f"{path}, row {row} has more cells than the header. Is a comma both separator and decimal mark, or a quote stray?"
+    causes = "Is a comma both separator and decimal mark, or is a quote stray?"
+    return f"{path}, row {row} has more cells than the header. {causes}"
 
 
 def _refuse_swallowed_rows(path: Path, columns: list[Column], numbers: Array, separator: str, width: int) -> None:

@@ -12,7 +12,9 @@ from cogzoo.envs import Game
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.conditions import PRACTICE
+from cogzoo.envs.zombie_escape.replay import actions_of, replay
 from cogzoo.envs.zombie_escape.rules import CURE_X, WINS_NEEDED
+from cogzoo.envs.zombie_escape.ticks import tick_columns
 from cogzoo.models.roles import LOSSES_ALLOWED, MAX_MARGIN
 from cogzoo.registry import declaration
 from cogzoo.support.rows import Row
@@ -54,6 +56,15 @@ class ZombieEscapeLayout(Layout):
 
     def units(self, trials: pd.DataFrame) -> Array:
         return (trials["trial"] == 1).to_numpy().cumsum() - 1
+
+    def further_tables(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return {"ticks.csv": pd.concat(map(_ticks, trials.to_dict("records")))} if "actions_0" in trials else {}
+
+
+def _ticks(trial: Row) -> pd.DataFrame:
+    views = np.array([tick.observation for tick in replay(trial)])[:-1]
+    where = {name: trial[name] for name in ("dyad", "condition", "order", "trial")}
+    return pd.DataFrame(where | tick_columns(views, np.array(actions_of(trial))))
 
 
 class RoleChoiceLayout(ZombieEscapeLayout):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from gymnasium import Space
@@ -92,8 +92,8 @@ class BatchEnv(VectorEnv):
             self.game.seed(np.ones(self.num_envs, bool), as_seeds(seed_from(self.np_random)) + offsets)
         self._seeded_by = self._np_random
         if isinstance(seed, (Sequence, np.ndarray)):
-            if np.shape(seed) != (self.num_envs,):
-                raise ValueError(f"Give one seed for each of the {self.num_envs} rows, not the shape {np.shape(seed)}.")
+            if (shape := np.asarray(seed).shape) != (self.num_envs,):
+                raise ValueError(f"Give one seed for each of the {self.num_envs} rows, not the shape {shape}.")
             if not isinstance(seed, np.ndarray):
                 chosen = chosen & [each is not None for each in seed]
                 seed = np.array(seed, object)
@@ -136,10 +136,10 @@ class BatchEnv(VectorEnv):
             self.render()
         return observations, rewards, terminated, truncated, info
 
-    def render(self) -> tuple[Array | None, ...] | None:
+    def render(self) -> tuple[Array, ...] | None:
         """A frame for each row; a window shows row 0 alone."""
         if self.render_mode == "rgb_array":
-            return tuple(self._screen.render(self.game, row) for row in range(self.num_envs))
+            return tuple(cast(Array, self._screen.render(self.game, row)) for row in range(self.num_envs))
         self._screen.render(self.game)
         return None
 

@@ -77,7 +77,7 @@ class SingleEnv(gymnasium.Env):
             raise ResetNeeded(NOT_RUNNING)
         if len(self._action) > 1:
             self._actions[0] = read_indices("Actions", action, self._actions.shape[1:], self._n_actions)
-        elif type(action) in USUAL_TYPES and 0 <= (number := index(action)) < self._n_actions:
+        elif type(action) in USUAL_TYPES and 0 <= (number := index(action)) < self._n_actions:  # type: ignore[arg-type]
             self._action[0] = number
         else:
             self._action[0] = read_action(action, self._n_actions)

@@ -28,5 +28,6 @@ def comparison_section(
         if count > 1
         else "for one participant, so with no interval"
     )
-    text = f"Differences from {reference}, {who}. Each is on the scale of -2 x log-likelihood, so a positive difference is a worse model."
+    text = f"Differences from {reference}, {who}. "
+    text += "Each is on the scale of -2 x log-likelihood, so a positive difference is a worse model."
     return Section(title, text, rows, figure, name)

@@ -29,7 +29,9 @@ class ExactLikelihood(ABC):
         size = len(self.space)
         if size == 0:
             return {}
-        scattered = 0.1 + 0.8 * spread_out(size, max(8 * size, starts), self.seed) if starts > 1 else []
+        scattered = (
+            0.1 + 0.8 * spread_out(size, max(8 * size, starts), self.seed) if starts > 1 else np.empty((0, size))
+        )
         return self.descend([self.space.point(), *sorted(scattered, key=self.cost)][:starts])
 
     def cost(self, point: Array) -> float:

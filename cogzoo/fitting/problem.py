@@ -63,7 +63,7 @@ class Problem:
 
     def likelihood(self, trials: pd.DataFrame) -> Likelihood:
         # From the responses, so that participants' simulation errors are independent whatever their order or names.
-        digest = zlib.crc32(np.ascontiguousarray(self.family.layout.responses(trials)[0], np.int64))
+        digest = zlib.crc32(np.ascontiguousarray(self.family.layout.responses(trials)[0], np.int64).tobytes())
         seed = int(np.random.SeedSequence(self.settings.seed, spawn_key=[digest]).generate_state(1)[0])
         build = self.family.ibs_likelihood if self.settings.method == "ibs" else self.family.likelihood
         return build(self.model_class, trials, self.settings, seed)

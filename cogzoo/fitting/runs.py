@@ -1,7 +1,7 @@
 """Fitting a model to every participant: in parallel, saved as each finishes, and resumable."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from cogzoo.support.workers import Workers
 
 
 class FitsFailed(ValueError):
-    def __init__(self, fits: Fits, errors: dict[str, BaseException]) -> None:
+    def __init__(self, fits: Fits, errors: Mapping[str, BaseException]) -> None:
         causes = "; ".join(f"participant {who}: {error}" for who, error in errors.items())
         super().__init__(
             f"{len(errors)} of the {fits.model} fits failed, and {len(fits.participants)} are kept. {causes}"

@@ -25,7 +25,7 @@ class ChoiceModel(Model, ABC):
     def probabilities(self, memory: Array, observations: Array) -> Array:
         """The probability of each action, with the shape (episodes, actions)."""
 
-    def learn(self, memory: Array, observations: Array, actions: Array, rewards: Array) -> None:  # noqa: B027
+    def learn(self, memory: Array, observations: Array, actions: Array, rewards: Array) -> None:
         """Change `memory` in place after a step."""
 
     def initial_memory(self, episodes: int, n_actions: int) -> Array:

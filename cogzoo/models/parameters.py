@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, cast
 
 from cogzoo import checks
 
@@ -53,7 +53,7 @@ class Model:
     @classmethod
     def bounds(cls) -> dict[str, Bounds]:
         """Each parameter's valid range and search range."""
-        return _bounds(cls)
+        return _bounds(cast(type, cls))
 
     @classmethod
     def search_range(cls, name: str) -> Span | None:

@@ -128,7 +128,7 @@ class BLE(RoleModel):
         """The chance of a margin of 0 or less in the next `trials_left` attempts at a role with these margins."""
         checks.whole("trials_left", trials_left, 0, 100)
         values = _checked(margins)
-        sums = (values.sum(), values @ np.arange(len(values)), values @ values)
+        sums = (float(values.sum()), float(values @ np.arange(len(values))), float(values @ values))
         return chance_of_a_win(self.prior, len(values), sums, int(trials_left))
 
     def p_wins(self, known: Array) -> Array:

@@ -23,7 +23,10 @@ USES = ("all", "choices", "own")
 
 @dataclass(frozen=True)
 class UrnObserver(Model):
-    """The ideal observer of the urn. `uses` gives the reduced forms: "choices" is blind to confidence, and "own" ignores the others."""
+    """The ideal observer of the urn.
+
+    `uses` gives the reduced forms: "choices" is blind to confidence, and "own" ignores the others.
+    """
 
     sample_size: int = 8
     k_red: float = parameter(10.0, K_RANGE)

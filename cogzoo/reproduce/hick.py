@@ -60,7 +60,8 @@ def hick_report(trials: int, seed: int, advance: Callable[[int], None]) -> Repor
     text = (
         f"The logarithmic fit is the better for {np.sum(np.greater(log, linear))} of {len(people)} fitted participants."
     )
-    about = "AIAS simulated with each participant's fitted parameters. Ours: samples stand in for response time, where the source maps them to seconds."
+    about = "AIAS simulated with each participant's fitted parameters. "
+    about += "Ours: samples stand in for response time, where the source maps them to seconds."
     return Report(
         "Hick's law (figure 2.5)", about, [Section("Mean samples by number of categories", text, rows, figure, "hick")]
     )

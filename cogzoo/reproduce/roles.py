@@ -32,7 +32,7 @@ _PANELS = [
 _PUBLISHED_T = {"success": 5.65, "right roles": 7.49}
 _PUBLISHED_Z = {"won": 0.54, "role_wins": -14.23, "role_losses": -13.85, "trial": 12.21, "margin": 6.60}
 _OURS = {
-    "ble": "Ours: its regression is on the number of earlier attempts at a role, and its horizon is 10 less all losses.",
+    "ble": "Ours: its regression is on the count of earlier attempts at a role, and its horizon is 10 less all losses.",
     "wsls": "",
 }
 

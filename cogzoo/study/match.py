@@ -1,37 +1,32 @@
 """One dyad's Zombie Escape, a tick at a time. The window, the server, its agents and replays all use it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from cogzoo.agents import Agent, Transition, make_agent
-from cogzoo.compiled import Array
+from cogzoo.compiled import Array, Record
 from cogzoo.envs import SingleEnv
 from cogzoo.envs.actions import read_indices
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.conditions import experiment_order
 from cogzoo.envs.zombie_escape.game import TeamGame
+from cogzoo.envs.zombie_escape.replay import LETTERS, actions_of
 from cogzoo.randomness import derive_seeds
 from cogzoo.support.rows import Row
 
-LETTERS = "LSR"  # a trial's actions are stored as a letter a tick
 
-
-def protocol(conditions: Any, seed: int) -> Any:
+def protocol(conditions: object, seed: int) -> object:
     """The conditions in the order of play. "experiment" is the dissertation's: practice, then the rest shuffled."""
     return [list(CONDITIONS)[index] for index in experiment_order(seed)] if conditions == "experiment" else conditions
 
 
-def actions_of(trial: Row) -> list[tuple[int, int]]:
-    pairs = zip(trial["actions_0"], trial["actions_1"], strict=True)
-    return [(LETTERS.index(top), LETTERS.index(bottom)) for top, bottom in pairs]
-
-
 class Match:
-    def __init__(self, conditions: Any, seed: int, agents: Sequence[Any] = (None, None), **env_args: Any) -> None:
-        self.env = SingleEnv(TeamGame, condition=conditions, episode="condition", **env_args)
-        self.conditions = self.env.game.task.conditions  # type: ignore[attr-defined]
+    def __init__(self, conditions: object, seed: int, agents: Sequence[str | None] = (None, None)) -> None:
+        self.env = SingleEnv(TeamGame, condition=conditions, episode="condition")
+        self.team = cast(TeamGame, self.env.game)
+        self.conditions = self.team.task.conditions
         self.seeds = derive_seeds(seed, "evaluation", len(self.conditions) + 2).tolist()
         self.agents: dict[int, Agent] = {
             seat: make_agent(each, self.env.task) for seat, each in enumerate(agents) if each
@@ -46,7 +41,7 @@ class Match:
         return self.order == len(self.conditions)
 
     @property
-    def game(self) -> Any:
+    def game(self) -> Record:
         return self.env.game.rows[0]
 
     @property
@@ -102,13 +97,17 @@ class Match:
         self.played += 1
         self.successes += info["success"]
         self.order += over
-        (self._begin_condition if over else self._begin_trial)()
+        if over:
+            self._begin_condition()
+        else:
+            self._begin_trial()
         return record
 
     def catch_up(self, trials: Iterable[Row]) -> None:
         """Play stored trials again, so that the tallies and the agents' memories are as they were."""
         for trial in trials:
             for tick, actions in enumerate(actions_of(trial)):
-                for seat in self.agents if tick == 0 else ():  # where an agent picks its role
-                    self.agent_action(seat)
+                if tick == 0:  # where an agent picks its role
+                    for seat in self.agents:
+                        self.agent_action(seat)
                 self.step(actions)

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.dqn.policies import DQNPolicy
+from torch import nn
 
 from cogzoo.agents.policy import Network
 from cogzoo.compiled import Array
@@ -15,7 +16,7 @@ _SOFTENING = 0.3  # a trained policy is nearly deterministic, and would explore 
 def actor_modules(policy: torch.nn.Module) -> list[Any]:
     """The modules from an observation to the actions' scores."""
     if isinstance(policy, DQNPolicy):
-        parts = [policy.q_net.q_net]
+        parts: list[nn.Module] = [policy.q_net.q_net]
     elif hasattr(policy, "action_net") and hasattr(getattr(policy, "mlp_extractor", None), "policy_net"):
         parts = [policy.get_submodule("mlp_extractor.policy_net"), policy.get_submodule("action_net")]
     else:

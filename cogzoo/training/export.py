@@ -144,4 +144,5 @@ def _scores_of(policy: BasePolicy, observations: Array) -> Array:
     with torch.no_grad():
         if isinstance(policy, DQNPolicy):
             return _array(policy.q_net(tensor))
-        return _array(cast(ActorCriticPolicy, policy).get_distribution(tensor).distribution.logits)
+        distribution = cast(ActorCriticPolicy, policy).get_distribution(tensor).distribution
+        return _array(cast(torch.distributions.Categorical, distribution).logits)

@@ -49,7 +49,7 @@ def doubtful_wrappers(env: VecEnv) -> list[VecEnvWrapper]:
 
 
 def note_on_learning_model(env: VecEnv, task: Task) -> None:
-    """Called when `env` is reset. SB3 tells an environment nothing of its model, so we look for it among the callers."""
+    """Called when `env` is reset. SB3 tells an environment nothing of its model, so we search the callers for it."""
     for frame, _ in traceback.walk_stack(None):
         if frame.f_code.co_name == "_setup_learn" and isinstance(model := frame.f_locals.get("self"), BaseAlgorithm):
             if model.env is not None and model.env.unwrapped is env:

@@ -92,7 +92,7 @@ def train(
             with closing(model.logger):
                 validator.init_callback(model)
                 try:
-                    model.learn(recipe.steps, validator, log_interval=None)
+                    model.learn(recipe.steps, validator, log_interval=None)  # type: ignore[arg-type]
                 except KeyboardInterrupt:
                     interrupted = True
                 validator.validate()

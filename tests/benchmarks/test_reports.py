@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 from support import cogzoo_rows
 
-from cogzoo.agents import run
+from cogzoo.agents import make_agent, run
 from cogzoo.agents.zombie_escape.strangers import TEST_PEOPLE, TRAINING_PARTNERS, training_conditions, unseen_conditions
 from cogzoo.benchmarks import protocol, scores
 from cogzoo.benchmarks.cross_play import together
-from cogzoo.benchmarks.likeness import held_out_log_likelihood
+from cogzoo.benchmarks.likeness import accuracy_of_people, held_out_log_likelihood
+from cogzoo.envs.zombie_escape import ZombieEscape
 from cogzoo.fitting import Settings, Workers, fit, load
 from cogzoo.fitting.simulated import simulated_people
-from cogzoo.reproduce.categorization import categorization_report
+from cogzoo.reproduce.categorization import clouds_report, gabor_report
 from cogzoo.support.report import Report, Section
 from cogzoo.training import recipes
 
@@ -42,7 +43,7 @@ def test_the_categorization_report_sets_fits_beside_data(task):
     if task == "gabor":
         data.trials["rt"] = 1 / data.trials["confidence"]
     settings = Settings(starts=1, effort=0.05)
-    report = categorization_report(
+    report = (gabor_report if task == "gabor" else clouds_report)(
         data, lambda model, source: fit(model, source, settings=settings, workers=Workers(1)), 0
     )
     assert all(row["mean_correlation"] > 0.2 for row in report.sections[0].rows)
@@ -69,7 +70,7 @@ def test_bench_scores_adds_the_users_agent():
 
 
 def test_every_baseline_ships_and_plays():
-    for name, track in protocol.TRACKS.items():
+    for name, track in protocol.declared_tracks().items():
         for algo in protocol.ALGORITHMS:
             paths = [protocol.baseline(protocol.BASELINES, name, algo, seed) for seed in protocol.TRAINING_SEEDS]
             assert len({path.read_bytes() for path in paths}) == 5
@@ -79,17 +80,15 @@ def test_every_baseline_ships_and_plays():
 def test_retraining_resumes(monkeypatch):
     monkeypatch.setattr(protocol, "TRAINING_SEEDS", range(1))
     for algo in protocol.ALGORITHMS:
-        monkeypatch.setitem(
-            recipes._TUNED, ("Urn", algo), replace(recipes._TUNED["Urn", algo], steps=300, validation_episodes=10)
-        )
+        monkeypatch.setitem(recipes.URN, algo, replace(recipes.URN[algo], steps=300, validation_episodes=10))
     Path("urn-ppo-0.npz").write_bytes(b"finished")
-    protocol.retrain(Path(), ["urn"], Workers(1), lambda *_, **__: None)
+    protocol.retrain(Path(), protocol.find_tracks("urn"), Workers(1), lambda *_, **__: None)
     assert Path("urn-ppo-0.npz").read_bytes() == b"finished"
     assert len(run("Urn", ["urn-dqn-0.npz"], 3).returns) == 3
 
 
 def test_peoples_scores_are_measured(human_data):
-    right, count = scores._people("color-clouds", print).sum(0)
+    right, count = accuracy_of_people(*protocol.find_tracks("color-clouds")).sum(0)
     assert right / count == pytest.approx(0.689, abs=0.001)
     trials = load("color-clouds").trials
     assert run("ColorClouds", ["optimal"], len(trials), env_args={"trials": trials}).trials[
@@ -107,7 +106,15 @@ def test_likeness_prefers_the_agent_that_made_the_data():
 
 
 def test_ppo_partner_helps_strangers_whom_it_never_trained_with():
-    assert not set(TEST_PEOPLE.values()) & set(TRAINING_PARTNERS)
-    assert not set(unseen_conditions()) & set(training_conditions())
+    def skills(names):
+        return {make_agent(name, ZombieEscape()).population.skill for name in names}
+
+    def geometry(conditions):
+        return np.array([[each.dx, each.dy, each.dv, each.zombie_x] for each in conditions])
+
+    assert not skills(TEST_PEOPLE.values()) & skills(TRAINING_PARTNERS)
+    unseen, seen = geometry(unseen_conditions()), geometry(training_conditions())
+    assert len(unseen) == 60
+    assert np.abs(unseen[:, None] - seen).max(2).min() > 1  # pixels
     lost = {name: np.divide(*together(name, "ble", "formal", 90, 5).sum(0)) for name in ("ppo-partner", "ppo", "ble")}
     assert lost["ppo-partner"] < lost["ppo"] < lost["ble"]

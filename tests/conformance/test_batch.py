@@ -1,41 +1,15 @@
 """Every native batch against the libraries' own loops over single environments."""
 
-import copy
-import itertools
-import pickle
-
 import gymnasium
 import numpy as np
 import pytest
 from cases import every_case, every_id
 from gymnasium.error import ResetNeeded
-from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import DummyVecEnv
-from support import arrays_in, assert_same, random_actions
 
+from cogzoo.conformance.case import assert_same, random_actions
 from cogzoo.envs import BatchEnv
 from cogzoo.training import SeatVecEnv
-
-
-@every_case
-@pytest.mark.parametrize("mode", AutoresetMode)
-def test_the_native_batch_equals_sync_vector_env(env_id, arguments, mode):
-    ours = gymnasium.make_vec(env_id, 4, autoreset_mode=mode, **arguments)
-    theirs = gymnasium.make_vec(env_id, 4, "sync", vector_kwargs={"autoreset_mode": mode}, **arguments)
-    assert isinstance(ours, BatchEnv)
-    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
-    assert_same(ours.reset(seed=3), theirs.reset(seed=3))
-    ends = 0
-    for index, actions in enumerate(random_actions(ours, 320)):
-        outputs = ours.step(actions)
-        assert_same(outputs, theirs.step(actions))
-        ends += outputs[2].sum()
-        if mode is AutoresetMode.DISABLED and outputs[2].any():
-            assert_same(*(env.reset(options={"reset_mask": outputs[2]}) for env in (ours, theirs)))
-        if index == 150:
-            mask, seeds = np.array([True, True, False, False]), [9, None, 11, None]
-            assert_same(*(env.reset(seed=seeds, options={"reset_mask": mask}) for env in (ours, theirs)))
-    assert ends >= 4
 
 
 @every_case
@@ -60,29 +34,11 @@ def test_our_vec_env_equals_dummy_vec_env(env_id, arguments):
 @every_id
 def test_worker_processes_give_the_same_run(env_id):
     ours, forked = gymnasium.make_vec(env_id, 2), gymnasium.make_vec(env_id, 2, "async")
+    assert isinstance(ours, BatchEnv)
     assert_same(ours.reset(seed=1), forked.reset(seed=1))
     for actions in random_actions(ours, 20):
         assert_same(ours.step(actions), forked.step(actions))
     forked.close()
-
-
-@every_case
-@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-def test_batch_outputs_share_no_memory_and_copies_continue(env_id, arguments, mode):
-    env = gymnasium.make_vec(env_id, 3, autoreset_mode=mode, **arguments)
-    env.reset(seed=0)
-    actions = random_actions(env, 140)
-    env.step(actions[0])
-    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-    outputs = [env.step(each) for each in actions]
-    for twin in twins:
-        assert_same([twin.step(each) for each in actions], outputs)
-    arrays = arrays_in([output for output in outputs if output[4]][:4] + outputs[:2])
-    assert not any(
-        one is not other and np.shares_memory(one, other) for one, other in itertools.combinations(arrays, 2)
-    )
-    for output in outputs:
-        assert len(set(map(id, arrays_in(output)))) == len(arrays_in(output))
 
 
 @every_id

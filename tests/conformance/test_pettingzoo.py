@@ -8,9 +8,9 @@ import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test, state_test
-from support import arrays_in, assert_same, random_actions
 
-from cogzoo.registry import TWO_PLAYER_ID
+from cogzoo.conformance.case import arrays_in, assert_same, random_actions
+from cogzoo.tasks.zombie_escape import TWO_PLAYER_ID
 
 SETTINGS = [{}, {"episode": "condition", "frame_skip": 10, "reward": "margin"}]
 

@@ -1,23 +1,21 @@
 """Every registered Gymnasium id, as a single environment."""
 
-import copy
-import itertools
 import json
 import os
 import pickle
-import random
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 from cases import GYM_IDS, SETTINGS, every_case, every_id
-from gymnasium.error import ResetNeeded
-from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
-from support import arrays_in, assert_same, python, random_actions, trajectory
+from support import python
+
+from cogzoo.conformance import check_task
+from cogzoo.conformance.case import assert_same, random_actions, trajectory
 
 RECORDED = Path(__file__).with_name("recorded.json")
 
@@ -29,28 +27,9 @@ def started(env_id, arguments, seed=0, **more):
 
 
 @every_case
-def test_official_checks_pass_without_a_warning(env_id, arguments):
-    check_env(gymnasium.make(env_id, **arguments))
+def test_our_checks_and_the_libraries_pass_without_a_warning(env_id, arguments):
+    check_task(env_id, **arguments)
     sb3_check_env(gymnasium.make(env_id, **arguments))
-
-
-@every_case
-def test_no_two_outputs_share_memory(env_id, arguments):
-    env = started(env_id, arguments)
-    outputs = trajectory(env, random_actions(env, 150))
-    assert not any(np.shares_memory(*pair) for pair in itertools.combinations(arrays_in(outputs), 2))
-    assert len({id(output[-1]) for output in outputs}) == len(outputs)
-
-
-@every_case
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_made_after_rendering_has_the_same_future(env_id, arguments, duplicate):
-    env = started(env_id, arguments, render_mode="rgb_array")
-    actions = random_actions(env, 300)
-    trajectory(env, actions[:7])
-    env.render()
-    twin = duplicate(env)
-    assert_same(trajectory(env, actions), trajectory(twin, actions))
 
 
 @every_id
@@ -63,18 +42,6 @@ def test_an_open_window_does_not_stop_a_copy(env_id):
     twin.close()
 
 
-@every_case
-def test_the_seed_alone_fixes_the_run(env_id, arguments):
-    env = started(env_id, arguments, 5)
-    actions = random_actions(env, 400)
-    global_states = np.random.get_state()[1].copy(), random.getstate()
-    first = trajectory(env, actions)
-    assert_same(global_states[0], np.random.get_state()[1])
-    assert global_states[1] == random.getstate()
-    env.reset(seed=5)
-    assert_same(trajectory(env, actions), first)
-
-
 @every_id
 def test_unseeded_copies_differ(env_id):
     def openings():
@@ -84,20 +51,6 @@ def test_unseeded_copies_differ(env_id):
         ]
 
     assert openings() != openings()
-
-
-@every_case
-def test_episodes_do_not_depend_on_earlier_play(env_id, arguments):
-    def openings(action_seed, steps):
-        env, seen = started(env_id, arguments), []
-        for _ in range(6):
-            for action in random_actions(env, steps, action_seed):
-                if env.step(action)[2]:
-                    break
-            seen.append(env.reset()[0])
-        return seen
-
-    assert_same(openings(1, 300), openings(2, 2))
 
 
 @every_id
@@ -114,34 +67,6 @@ def test_whole_numbers_work_and_nothing_else(env_id):
         with pytest.raises(ValueError, match="whole number"):
             env.step(action)
     assert_same(env.step(plain), expected)
-
-
-@every_case
-def test_episodes_terminate_and_then_need_a_reset(env_id, arguments):
-    env = gymnasium.make(env_id, **arguments)
-    actions = random_actions(env, 20_000)
-    with pytest.raises(ResetNeeded):
-        env.step(actions[0])
-    env.reset(seed=0)
-    for action in actions:
-        _, _, terminated, truncated, _ = env.step(action)
-        assert truncated is False
-        if terminated:
-            break
-    with pytest.raises(ResetNeeded, match="reset"):
-        env.step(actions[0])
-
-
-@every_case
-def test_frames_show_the_game_and_leave_it_alone(env_id, arguments):
-    env, frames, outputs = started(env_id, arguments, render_mode="rgb_array"), [], []
-    actions = random_actions(env, 12)
-    for action in actions:
-        frames.append(env.render())
-        outputs += trajectory(env, [action])
-    assert_same(outputs, trajectory(started(env_id, arguments), actions))
-    assert all(frame.dtype == np.uint8 and frame.shape[2] == 3 and frame.std() > 3 for frame in frames)
-    assert any((frame != frames[0]).any() for frame in frames)
 
 
 @every_id

@@ -7,7 +7,7 @@ from scipy import special, stats
 
 from cogzoo.agents import run
 from cogzoo.envs import make_batch
-from cogzoo.envs.categorization import ColorClouds, Gabor, encode, pictures, stimuli
+from cogzoo.envs.categorization import ColorClouds, Gabor, encode, picture, stimuli
 from cogzoo.envs.sampling.solver import Problem, solve_two
 from cogzoo.models import comparative_confidence
 from cogzoo.models.observer import SensoryNoise
@@ -123,9 +123,9 @@ def test_the_scoring_rule_pays_most_for_the_true_confidence(x, level):
 
 
 def test_the_faintest_gabor_survives_as_dither_and_turns_clockwise():
-    env = make_batch("Gabor", 1, trials=[{"task": "A", "difficulty": 6, "orientation": 45}])
+    env = make_batch("Gabor", 1, trials=[{"task": "A", "difficulty": 6, "orientation": 45}], sensory_noise=False)
     env.reset(seed=0)
-    levels = pictures.gabor_patch(env.game.rows[0]) - 128.0
+    levels = picture.gabor_patch(env.game.rows[0]) - 128.0
     assert set(np.unique(levels)) == {-1, 0, 1}
     spectrum = np.abs(np.fft.fft2(levels))
     assert spectrum[3, -3] == spectrum.max() > 10 * spectrum[3, 3]  # stripes fall to the right

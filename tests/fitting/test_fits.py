@@ -17,6 +17,7 @@ from cogzoo.agents.fit_file import Fits, load_fits, shipped_fits
 from cogzoo.benchmarks.experiment import simulate
 from cogzoo.envs.categorization import ColorClouds
 from cogzoo.fitting import Settings, Workers, compare, fit, load, runs
+from cogzoo.fitting.problem import Problem
 from cogzoo.fitting.search import Region, refine
 from cogzoo.fitting.simulated import simulated_people
 
@@ -44,7 +45,9 @@ def test_the_search_finds_a_noisy_valleys_floor():
 )
 def test_the_fast_likelihood_agrees_with_ibs(model, task):
     data, (truth,) = simulated_people(model, task, 1, 500, 1)
-    ours, theirs = (runs.problem(model, task, data.trials, Settings(method)).score(truth) for method in ("fast", "ibs"))
+    ours, theirs = (
+        Problem.of(model, task, Settings(method)).likelihood(data.trials).score(truth) for method in ("fast", "ibs")
+    )
     assert ours[0] == pytest.approx(theirs[0], abs=3 * np.hypot(ours[1], theirs[1]))
     assert (ours[1] == 0) == (model == "bayes")
 
@@ -62,7 +65,7 @@ def test_a_model_recovers_its_own_parameters(model, task, trials, name):
     data, (truth,) = simulated_people(model, task, 1, trials, 3)
     (fitted,) = fit(model, data, settings=Settings(starts=1, effort=0.5), workers=HERE).participants
     assert fitted["params"][name] == pytest.approx(truth[name], rel=0.3)
-    assert fitted["log_likelihood"] > runs.problem(model, task, data.trials, Settings()).score(truth)[0] - 4
+    assert fitted["log_likelihood"] > Problem.of(model, task, Settings()).likelihood(data.trials).score(truth)[0] - 4
     assert fitted["aic"] == pytest.approx(2 * len(truth) - 2 * fitted["log_likelihood"])
 
 
@@ -96,11 +99,11 @@ def people():
 def test_a_run_resumes_and_one_failure_loses_nothing(people, monkeypatch):
     whole, real, fitted = fit("max", people, settings=QUICK, workers=HERE), runs.fit_one, []
 
-    def flaky(model, task, trials, *rest):
-        fitted.append(trials["participant"][0])
+    def flaky(problem, who, *rest):
+        fitted.append(who)
         if fitted == ["1", "2"]:
             raise RuntimeError("out of cheese")
-        return real(model, task, trials, *rest)
+        return real(problem, who, *rest)
 
     monkeypatch.setattr(runs, "fit_one", flaky)
     with pytest.raises(runs.FitsFailed, match="participant 2: out of cheese"):
@@ -173,7 +176,7 @@ def test_fit_compare_and_play_from_the_command_line(people):
     assert all(row["cv_log_likelihood"] < row["log_likelihood"] for row in compared)
     assert Path("runs/compare/comparison.png").exists()
     assert (
-        make_agent("max.json(participant=2)", ColorClouds()).models[0].concentration
+        make_agent("max.json(participant=2)", ColorClouds()).models[0].model.concentration
         == rows[1]["params"]["concentration"]
     )
     with pytest.raises(ValueError, match="cannot play Gabor"):

@@ -6,7 +6,7 @@ from scipy import integrate, special, stats
 
 from cogzoo.agents import run
 from cogzoo.benchmarks.model_speed import riemann_aias
-from cogzoo.models import AIAS, AIRS, AISS, OBSERVERS, AISSOnce, Bayes, Difference, Max, Race, comparative_confidence
+from cogzoo.models import AIAS, AIRS, AISS, AISSOnce, Bayes, Difference, Max, Race, comparative_confidence
 from cogzoo.randomness import normals, streams
 from cogzoo.reproduce.hick import mean_samples
 
@@ -64,7 +64,9 @@ def test_the_benchmarks_riemann_peer_is_the_same_model():
 def test_step_by_step_and_whole_trials_give_the_same_distribution(name, draws_a_step):
     truth, settings = [0, -0.5, -3], {"sigma": 0.7, "prior_mean": -2, "prior_sd": 3}
     stepped = run("AIASSampling", [name], 20_000, env_args={"task": [truth], "max_samples": 12, **settings}).trials
-    whole = OBSERVERS[name](max_steps=12 // draws_a_step, **settings).simulate(repeated(truth), seed=1)
+    whole = {"aias": AIAS, "airs": AIRS, "aiss": AISS, "aiss-once": AISSOnce}[name](
+        max_steps=12 // draws_a_step, **settings
+    ).simulate(repeated(truth), seed=1)
     cells = [(stepped["choice"] > 0) * 13 + stepped["samples"], (whole.choice > 0) * 13 + whole.samples * draws_a_step]
     counts = np.array([np.bincount(each, minlength=26) for each in cells])
     assert stats.chi2_contingency(counts[:, counts.sum(0) > 0]).pvalue > 0.001

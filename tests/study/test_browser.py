@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import cogzoo, cogzoo_rows
 
-from cogzoo.study.rehearsal import own_server
+from cogzoo.study.web.rehearsal import own_server
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")

@@ -15,10 +15,10 @@ from websockets.exceptions import ConnectionClosed
 
 from cogzoo.fitting import load
 from cogzoo.study import export as exporting
-from cogzoo.study.bots import Bot, load_tactics
-from cogzoo.study.rehearsal import own_server, read_status
-from cogzoo.study.settings import STUDIES, read_settings
 from cogzoo.study.store import read_study
+from cogzoo.study.web.procedure import STUDIES, read_settings
+from cogzoo.study.web.rehearsal import own_server, read_status
+from cogzoo.study.web.zombie_escape.bots import DyadBot
 
 DATABASE = Path("study.sqlite")
 
@@ -27,7 +27,7 @@ class Stop(Exception):
     pass
 
 
-class Watched(Bot):
+class Watched(DyadBot):
     """Keeps what it is sent, and hangs up at the first message for which `until` holds."""
 
     def __init__(self, server, name, until=lambda message: False):
@@ -63,7 +63,7 @@ def together(*work):
     async def everything():
         return await asyncio.wait_for(asyncio.gather(*work), 150)
 
-    load_tactics()
+    DyadBot.prepare()
     return asyncio.run(everything())
 
 
@@ -238,20 +238,16 @@ def test_breaks_wait_for_both_and_drop_the_idle(write_study):
     assert [each["kind"] for each in idle.seen if each["kind"] != "frame"][-2:] == ["feedback", "break"]
 
 
-@pytest.mark.parametrize(
-    ("task", "shown"),
-    [("color-clouds", {"dots", "target"}), ("gabor", {"levels", "size", "task"}), ("urn", {"red", "size", "others"})],
-)
-def test_one_person_studies_keep_the_answer_back_and_resume(write_study, task, shown):
+@pytest.mark.parametrize("task", ["color-clouds", "gabor", "urn"])
+def test_one_person_studies_keep_the_answer_back_and_resume(write_study, task):
     study = write_study(f'task = "{task}"\n[trials]\ncount = 6\nfeedback = false\nfixation_ms = 0\n')
     with own_server(study, DATABASE) as (server, _):
         bot = Watched(server, "one", lambda message: message.get("progress") == [3, 6])
         assert together(bot.persist())[0]["outcome"] == "completed"
     trials = [each for each in bot.seen if each["kind"] == "stimulus"]
     assert trials[2] == trials[3]
-    assert all(
-        each["stimulus"].keys() == shown and not {"category", "marble", "correct"} & each.keys() for each in trials
-    )
+    on_screen = {"kind", "id", "picture", "questions", "flashed", "fixation_ms", "stimulus_ms", "progress"}
+    assert all(each.keys() == on_screen and "It was" not in json.dumps(each) for each in trials)
     exporting.export(DATABASE, Path("out"))
     assert pd.read_csv("out/trials.csv")["interruptions"].tolist() == [0, 0, 1, 0, 0, 0]
     assert (load("out").task, load("out").trials["rt"].tolist()) == (task, [0.5] * 6)

@@ -40,9 +40,7 @@ def test_ctrl_c_keeps_the_best_policy():
     trained = train("ZombieEscape", "run", steps=200_000, report=interrupt)
     assert trained.interrupted
     assert trained.steps < 100_000
-    assert trained.validation_return == pytest.approx(
-        np.loadtxt("run/curve.csv", delimiter=",", skiprows=1)[:, 1].max()
-    )
+    assert trained.validation_score == pytest.approx(np.loadtxt("run/curve.csv", delimiter=",", skiprows=1)[:, 1].max())
     assert load_network(trained.policy).about["seed"] == 0
 
 

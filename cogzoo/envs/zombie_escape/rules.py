@@ -2,7 +2,7 @@
 
 import math
 
-from cogzoo.compiled import Record, inline, jit, record_type
+from cogzoo.compiled import Field, Record, inline, jit, record_type
 
 LEFT, STAY, RIGHT = 0, 1, 2
 NEAREST, LEADER, FIRST_ARRIVAL = 0, 1, 2
@@ -17,7 +17,7 @@ ZOMBIE_SPEED = 77.0 / TICKS_PER_SECOND
 CATCH_RADIUS = 2.0
 WINS_NEEDED = 3  # in a condition; it also ends after LOSSES_ALLOWED, which BLE's horizon shares
 
-TRIAL_FIELDS = [
+TRIAL_FIELDS: list[Field] = [
     ("x", "f8", 2),  # seat 0 is the top player
     ("y", "f8", 2),
     ("speed", "f8", 2),

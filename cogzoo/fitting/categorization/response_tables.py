@@ -99,7 +99,7 @@ class ResponseTables:
         return _Grid(points[:, 0] * spacing, points[:, 1] * spacing, weights, weights.sum(0))
 
     def _blur(self, index: int, cell: np.void) -> _Grid:
-        """Each point stands for the measurements nearest to it. Its share is fixed, so that random numbers stay common."""
+        """Each point stands for the measurements nearest to it. Its share is fixed, for common random numbers."""
         x = self._trials_of(index).x
         points = _MEASUREMENTS * np.sqrt((cell["sd"] ** 2 + cell["x"] ** 2).max() + cell["noise"] ** 2)
         weights = _normal_masses(x, max(cell["noise"], 1e-9), (points[1:] + points[:-1]) / 2)

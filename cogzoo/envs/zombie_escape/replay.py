@@ -1,0 +1,40 @@
+"""Running a recorded trial again, from its moves."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cogzoo import checks
+from cogzoo.compiled import Array
+from cogzoo.envs.game import Game
+from cogzoo.envs.single import SingleEnv
+from cogzoo.envs.zombie_escape.game import TeamGame
+from cogzoo.support.rows import Row
+
+LETTERS = "LSR"  # a trial's actions are stored as one letter per tick
+
+
+class Tick(NamedTuple):
+    game: Game
+    observation: Array
+    info: Row
+
+
+def actions_of(trial: Mapping[str, Any]) -> list[tuple[int, int]]:
+    pairs = zip(trial["actions_0"], trial["actions_1"], strict=True)
+    return [(LETTERS.index(top), LETTERS.index(bottom)) for top, bottom in pairs]
+
+
+def replay(trial: Mapping[str, Any]) -> Iterator[Tick]:
+    """The start, and then each tick."""
+    checks.one_of("first_target", trial["first_target"], [0, 1])
+    env = SingleEnv(TeamGame, condition=trial["condition"])
+    observation, info = env.reset()
+    env.game.rows["target"] = trial["first_target"]
+    env.game.reset(np.zeros(1, bool), observation[None], None)  # choosing no row only observes
+    yield Tick(env.game, observation, info)
+    for actions in actions_of(trial):
+        if not info:
+            observation, _, _, _, info = env.step(actions)
+            yield Tick(env.game, observation, info)

@@ -1,0 +1,1 @@
+"""`cogzoo play`: a person in a window."""

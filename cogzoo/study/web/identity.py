@@ -1,0 +1,47 @@
+"""Whether a database belongs to the study that is about to be served."""
+
+import os
+import secrets
+from functools import reduce
+from pathlib import Path
+
+from cogzoo.registry import declaration
+from cogzoo.study.store import FORMAT, VERSION, About, Stored, without_secrets
+from cogzoo.study.web.settings import OUTCOMES, Study
+from cogzoo.support.rows import Row
+
+
+def describe(study: Study, source: Path, database: Path, rehearsal: bool, stored: Stored | None) -> About:
+    """A database that nobody has joined is free for any study."""
+    wanted = About(
+        format=FORMAT,
+        version=VERSION,
+        task=declaration(study.task).key,
+        codes=stored.about["codes"] if stored else {outcome: secrets.token_hex(4).upper() for outcome in OUTCOMES},
+        token=stored.about["token"] if stored else secrets.token_urlsafe(24),
+        source=os.path.relpath(source.resolve(), database.resolve().parent),
+        rehearsal=rehearsal,
+    )
+    if stored and stored.participants and (reason := _mismatch(study, wanted, stored)):
+        raise ValueError(f"{database} belongs to another study: {reason}. Choose another --database.")
+    return wanted
+
+
+def public_settings(study: Study) -> Row:
+    return without_secrets(study.model_dump(mode="json"))
+
+
+def _mismatch(study: Study, wanted: About, stored: Stored) -> str | None:
+    """Edits to one file may mend texts, pay and waiting times. Another file must agree in everything."""
+    if stored.about.get("rehearsal", False) != wanted["rehearsal"]:
+        return "it holds a rehearsal's bots"
+    if stored.about["task"] != wanted["task"]:
+        return f"its task is {stored.about['task']}"
+    then, now = stored.settings(), public_settings(study)
+    for key in ["title", *study.design_keys()]:
+        before, after = (reduce(lambda table, name: table.get(name, {}), key.split("."), each) for each in (then, now))
+        if before != after:
+            return f"its {key} is {before!r}, not {after!r}"
+    if stored.about.get("source", wanted["source"]) != wanted["source"] and then != now:
+        return f"it was served from {stored.about['source']}, with other settings"
+    return None
