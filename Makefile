@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint docs install
 
 demo: install
 	$(BIN)/cogzoo demo
@@ -14,6 +14,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	mkdir -p build
+	$(BIN)/typer --app app cogzoo.cli utils docs --name cogzoo --output build/commands.md
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+	@echo Open build/site/docs/index.html
 
 install: .venv/installed
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,9 @@ def human_data():
     if not folder or not Path(folder, "li-ma-2020/EXP3").is_dir():
         pytest.skip("set COGZOO_DATA to run the tests on people's data")
     return Path(folder)
+
+
+@pytest.fixture
+def examples(scratch_folder):
+    """A copy of the examples in the working folder, as a user's own files would be."""
+    shutil.copytree(Path(__file__).parents[1] / "examples", ".", dirs_exist_ok=True)

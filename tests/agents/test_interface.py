@@ -52,7 +52,7 @@ def test_an_agent_that_returns_nonsense_is_named():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("clever", "Unknown agent 'clever'.*random, dash"),
+        ("clever", "Unknown agent 'clever'.*random, .*dash"),
         ("ppo(greedy=1)", "Unknown argument of ppo 'greedy'. Choose from: sample"),
         ("ppo(3)", "key=value"),
         ("nowhere:Agent", "No module named 'nowhere'"),

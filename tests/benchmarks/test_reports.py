@@ -46,7 +46,7 @@ def test_the_categorization_report_sets_fits_beside_data(task):
     report = (gabor_report if task == "gabor" else clouds_report)(
         data, lambda model, source: fit(model, source, settings=settings, workers=Workers(1)), 0
     )
-    assert all(row["mean_correlation"] > 0.2 for row in report.sections[0].rows)
+    assert all(row["correlation"] > 0.2 for row in report.sections[0].rows)
     assert report.save(Path("out")).read_text().count("<img") == 2 + (task == "color-clouds")
 
 

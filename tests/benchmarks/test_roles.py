@@ -107,7 +107,7 @@ def test_unfinished_dyads_are_analysed_as_far_as_they_go(played, rows, tmp_path)
         ("condition", 19, "row 3, column condition: '19' is not one of P1, P2, 1 to 18"),
         ("margin", 15, "row 3, column margin: '15' contradicts success"),
         ("trial", 3, "row 3, column trial: '3' comes twice"),
-        ("trial", 9, "row 3, column trial: '9' follows a missing trial"),
+        ("trial", 9, "row 4, column trial: '5' follows a missing trial"),
         ("baiter", 2, "row 3, column baiter"),
     ],
 )
@@ -118,3 +118,12 @@ def test_a_wrong_row_is_named(column, value, message):
         read_trials(table)
     with pytest.raises(ValueError, match=f"no column {column}"):
         read_trials(table.drop(columns=column))
+
+
+def test_wsls_dyads_give_no_evidence_beyond_the_null(played):
+    def beyond(trials):
+        rows = roles_report(read_trials(trials), "table", [], 0).rows()
+        return {row["effect"] for row in rows if row.get("beyond_null") == "yes"}
+
+    assert len(beyond(simulate(["wsls"], 32, seed=5).trials)) <= 1  # of 17 ranges, each of 95%
+    assert "4.9 regression, role_wins (z)" in beyond(played[played["dyad"] <= 32])

@@ -17,7 +17,7 @@ def test_list_names_every_environment_with_its_agents():
     assert "optimal" in rows["cogzoo/ZombieEscape-v0"]["agents"]
 
 
-def test_demo_trains_compares_and_films():
+def test_demo_trains_compares_and_writes_a_gif():
     rows = cogzoo_rows("demo", "--steps", 1000)
     assert {row["agent"]: row["conditions_won"] for row in rows} == {"random": 0, "dash": 0, "ppo": 0, "optimal": 20}
     with Image.open("runs/demo/demo.gif") as gif:
@@ -59,6 +59,8 @@ def test_bench_speed_sets_us_beside_the_peers():
         ("eval ZombieEscape --agent clever", "choose from: random"),
         ("eval ZombieEscape --env-arg speed=3", "Choose from: condition"),
         ("eval ZombieEscape --env-arg speed", "KEY=VALUE"),
+        ("eval Urn --env-arg num_envs=5", "num_envs"),
+        ("eval Urn --agent numpy:argmax", "must take the task"),
     ],
 )
 def test_a_mistake_gets_one_line(command, message):

@@ -103,8 +103,8 @@ def test_sensory_noise_follows_contrast_and_is_added_once(difficulty):
     trials = [{"task": "A", "difficulty": difficulty, "orientation": 2.0, "category": 1}]
     env = make_batch("Gabor", 40_000, trials=trials, **law)
     assert (env.reset(seed=0)[0][:, 0] * 8).std() == pytest.approx(sd, rel=0.02)
-    agent = "bayes(decision_noise=0, noise_floor=2, noise_gain=0.1, noise_exponent=1.5)"
-    for noisy in (True, False):
+    own_noise = "bayes(decision_noise=0, noise_floor=2, noise_gain=0.1, noise_exponent=1.5)"
+    for noisy, agent in [(True, "bayes(decision_noise=0)"), (False, own_noise)]:
         assert returns("Gabor", agent, trials=trials, sensory_noise=noisy, **law) == pytest.approx(
             stats.norm.cdf(2 / sd), abs=0.008
         )
@@ -141,9 +141,9 @@ def test_the_faintest_gabor_survives_as_dither_and_turns_clockwise():
         (lambda: Gabor(task="C"), "A, B, both"),
         (
             lambda: make_batch("Gabor", 1, trials={"task": ["A"], "difficulty": [7], "orientation": [0]}),
-            "difficulty in trial 0",
+            "row 0, column difficulty",
         ),
-        (lambda: make_batch("ColorClouds", 1, trials={"x": [0]}), "no column 'configuration'"),
+        (lambda: make_batch("ColorClouds", 1, trials={"x": [0]}), "no column configuration"),
         (lambda: make_batch("Urn", 1, n_others=-1), "n_others must be"),
         (lambda: run("AIASSampling", ["ppo"], 1, env_args={"n_categories": 4}), "No policy ships"),
     ],
@@ -151,3 +151,11 @@ def test_the_faintest_gabor_survives_as_dither_and_turns_clockwise():
 def test_mistakes_name_their_cause(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+def test_instructions_follow_the_settings():
+    def text(env_id, **env_args):
+        return " ".join(make_batch(env_id, 1, **env_args).task.instructions())
+
+    assert ("Task B" in text("Gabor", task="B"), "Task A" in text("Gabor", task="B")) == (True, False)
+    assert ("12 other" in text("Urn", n_others=12), "4 other" in text("Urn", n_others=12)) == (True, False)

@@ -47,7 +47,7 @@ def test_files_as_people_save_them_give_the_clean_result(saved):
         [1, 0, -4.25, 1.5],
         [0, 0, -1.5, 0.7],
     ]
-    pd.testing.assert_frame_equal(read(saved).trials, clean)
+    pd.testing.assert_frame_equal(read(saved).trials.drop(columns="note", errors="ignore"), clean)
 
 
 def test_excel_and_data_frames_give_the_clean_result():
@@ -127,7 +127,7 @@ def test_a_file_with_no_task_column_is_task_b_only_if_its_stimuli_say_so():
 
 
 def test_named_data_download_once_with_checksums(monkeypatch, tmp_path):
-    name = "adler-ma-2018/data_Adler_2018_Expt1.csv"
+    name = "adler-ma-2018/data_Adler_2018_Expt2.csv"
     served = (
         tmp_path
         / "site/wtadler/confidence/7ac4da2d15605c6a083f53726caa62e4493693f1/human_data/for_rahnev_database"
@@ -137,7 +137,7 @@ def test_named_data_download_once_with_checksums(monkeypatch, tmp_path):
     served.write_text(CLEAN)
     monkeypatch.delenv("COGZOO_DATA", raising=False)
     with pytest.raises(OSError, match=f"save them as FOLDER/{name} and so on, and set COGZOO_DATA"):
-        load("adler-ma-2018-exp1")
+        load("adler-ma-2018-exp2")
     with ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
     ) as server:
@@ -145,12 +145,12 @@ def test_named_data_download_once_with_checksums(monkeypatch, tmp_path):
         try:
             monkeypatch.setenv("COGZOO_DATA_HOST", f"http://127.0.0.1:{server.server_port}")
             with pytest.raises(ValueError, match="does not match the known hash"):
-                load("adler-ma-2018-exp1")
+                load("adler-ma-2018-exp2")
             monkeypatch.setattr(published, "checksums", lambda: {name: hashlib.sha256(served.read_bytes()).hexdigest()})
-            assert len(load("adler-ma-2018-exp1").trials) == 3
+            assert len(load("adler-ma-2018-exp2").trials) == 3
         finally:
             server.shutdown()
-    assert len(load("adler-ma-2018-exp1").trials) == 3
+    assert len(load("adler-ma-2018-exp2").trials) == 3
 
 
 def test_every_experiment_has_its_checksums():

@@ -78,7 +78,7 @@ def test_wsls_is_fitted_by_its_counts_and_ble_wins_on_its_own_data():
     )
     trials = next(data.participants())[1]
     after_a_loss = (trials["trial"] > 1) & ~trials["success"].shift(fill_value=True)
-    share = (trials["intended_baiter"] != trials["baiter"].shift())[after_a_loss].mean()
+    share = (trials["simulated_intention"] != trials["baiter"].shift())[after_a_loss].mean()
     assert wsls.participants[0]["params"]["switch_after_loss"] == pytest.approx(share, abs=0.005)
 
 
@@ -202,7 +202,7 @@ def test_the_bootstrap_agrees_with_scipys():
             "",
             {},
             [
-                {"participant": str(i), "data_digest": "", "aic": x, "bic": x, "log_likelihood": -x}
+                {"participant": str(i), "data_digest": "", "trials": 9, "aic": x, "bic": x, "log_likelihood": -x}
                 for i, x in enumerate(row)
             ],
         )

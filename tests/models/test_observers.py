@@ -138,7 +138,7 @@ def test_extreme_valid_input_ends_with_finite_answers(model, count):
         (lambda: Max().simulate([[0, np.nan]]), r"\[0, 1\] is nan"),
         (lambda: AIAS().simulate([0, 1]), r"shape \(trials, 2 to 32"),
         (lambda: comparative_confidence([0, 1], [1, 0]), "SD must be positive"),
-        (lambda: run("Urn", ["aias"], 1), "'aias' plays AIASSampling"),
+        (lambda: run("Urn", ["aias"], 1), "'aias' plays sampling"),
     ],
 )
 def test_mistakes_name_their_cause(attempt, message):

@@ -102,7 +102,7 @@ def test_two_people_go_from_consent_to_their_code_with_a_reload(write_study, new
     ("task", "key", "model"), [("gabor", "j", "bayes"), ("color-clouds", "g", "max"), ("urn", "g", "urn-own")]
 )
 def test_one_person_answers_with_keys_and_held_keys_are_ignored(write_study, new_page, task, key, model):
-    env = "env = {difficulty = 1}" * (task == "gabor")
+    env = "env = {difficulty = 1}" if task == "gabor" else ""
     study = write_study(f'task = "{task}"\n[trials]\ncount = 2\nfixation_ms = 200\nstimulus_ms = 500\n{env}')
     with own_server(study, Path("study.sqlite")) as (server, _):
         first = new_page(server["url"])
@@ -132,3 +132,23 @@ def test_one_person_answers_with_keys_and_held_keys_are_ignored(write_study, new
     assert (trials["rt"] > 0.55).all()
     assert task != "gabor" or (trials["shown"] > 0.4).all()
     assert cogzoo_rows("fit", model, "out", "--effort", 0.1, "--starts", 1)[0]["trials"] == 2
+
+
+def test_a_task_from_outside_the_package_is_played_with_no_script_of_its_own(new_page, examples):
+    study = Path("own_task.toml")
+    study.write_text(study.read_text().replace("count = 5", "count = 1").replace("pulls = 20", "pulls = 3"))
+    with own_server(study, Path("study.sqlite")) as (server, _):
+        page = new_page(server["url"])
+        page.get_by_role("button", name="I agree", exact=True).click()
+        page.get_by_text("You have 3 pulls").wait_for()
+        reach(page, "instructions", "bandit-instructions")
+        page.get_by_role("button", name="Start").click()
+        reach(page, "ready")
+        page.keyboard.press("Space")
+        for key in "fjj":
+            reach(page, "respond", "bandit")
+            page.keyboard.press(key)
+            page.wait_for_timeout(300)
+        reach(page, "done")
+    cogzoo("export", "study.sqlite", "--out", "out")
+    assert pd.read_csv("out/trials.csv")["action"].tolist() == [0, 1, 1]

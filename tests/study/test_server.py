@@ -16,7 +16,8 @@ from websockets.exceptions import ConnectionClosed
 from cogzoo.fitting import load
 from cogzoo.study import export as exporting
 from cogzoo.study.store import read_study
-from cogzoo.study.web.procedure import STUDIES, read_settings
+from cogzoo.study.web import STUDIES
+from cogzoo.study.web.procedure import read_settings
 from cogzoo.study.web.rehearsal import own_server, read_status
 from cogzoo.study.web.zombie_escape.bots import DyadBot
 

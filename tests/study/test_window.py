@@ -86,6 +86,12 @@ def test_stopping_at_once_scores_as_the_agent_that_does_so(play):
     assert mine["score"] == theirs["score"]
 
 
+def test_a_task_from_outside_the_package_is_played_and_fitted(play, examples):
+    play("own_task:Bandit-v0", "--trials", 1, "--env-arg", "pulls=3", tap=["space", "j"])
+    assert pd.read_csv("trials.csv")["action"].tolist() == [1, 1, 1]
+    assert cogzoo_rows("fit", "own_task:QLearner", "trials.csv", "--jobs", 1)[0]["trials"] == 3
+
+
 def test_role_choices_make_a_table_of_trials(play):
     play("RoleChoice", "--trials", 1, "--env-arg", "skill=1", "--env-arg", "condition=12", tap=["space", "Up"])
     assert load("trials.csv").trials["baiter"].tolist() == [0, 0, 0]
