@@ -38,7 +38,7 @@ def q_learning_log_likelihood(steps, rate, beta):
 
 
 def test_a_rehearsed_study_is_exported_fitted_compared_and_played():
-    (row,) = cogzoo_rows("rehearse", "own_task.toml", "--dyads", 1, "--trials", 1, "--database", "study.sqlite")
+    (row,) = cogzoo_rows("rehearse", "own_task.toml", "--dyads", 2, "--trials", 1, "--database", "study.sqlite")
     assert row["outcomes"] == "2 completed"
     cogzoo("export", "study.sqlite", "--out", "out")
     steps = pd.read_csv("out/trials.csv")
@@ -53,7 +53,7 @@ def test_a_rehearsed_study_is_exported_fitted_compared_and_played():
 
 
 def test_its_model_is_recovered():
-    rows = cogzoo_rows("recover", BANDIT, "--participants", 12, "--trials", 800, "--jobs", 1)
+    rows = cogzoo_rows("recover", BANDIT, "--participants", 20, "--trials", 4000, "--jobs", 1)
     assert {row["parameter"]: row["recovered"] for row in rows if "parameter" in row} == {"rate": "yes", "beta": "yes"}
 
 

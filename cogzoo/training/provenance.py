@@ -1,5 +1,6 @@
 """What a model was trained on. It is kept on the model, so that Stable-Baselines3 saves and loads it too."""
 
+import inspect
 import traceback
 from typing import TypedDict
 
@@ -50,7 +51,7 @@ def doubtful_wrappers(env: VecEnv) -> list[VecEnvWrapper]:
 
 def note_on_learning_model(env: VecEnv, task: Task) -> None:
     """Called when `env` is reset. SB3 tells an environment nothing of its model, so we search the callers for it."""
-    for frame, _ in traceback.walk_stack(None):
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
         if frame.f_code.co_name == "_setup_learn" and isinstance(model := frame.f_locals.get("self"), BaseAlgorithm):
             if model.env is not None and model.env.unwrapped is env:
                 setattr(model, ATTRIBUTE, provenance_of(model.env, task))

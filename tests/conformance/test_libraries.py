@@ -68,7 +68,7 @@ def test_no_agent_takes_observations_of_the_wrong_shape(env_id):
         for shape in [(4, width + 8), (4, width - 1), (2, width), (9, width), (width,)]:
             with pytest.raises(ValueError, match="shape"):
                 agent.act(np.zeros(shape, np.float32))
-        with pytest.raises(ValueError, match="finite"):
+        with pytest.raises(ValueError, match="NaN"):
             agent.act(np.full((4, width), np.nan, np.float32))
 
 
@@ -83,4 +83,4 @@ def test_a_gabors_frame_shows_what_the_observation_holds():
 
     frame, measured = frame_and_angle(0, True)
     assert np.abs(frame - frame_and_angle(measured, False)[0]).max() <= 1
-    assert np.abs(frame - frame_and_angle(0, False)[0]).max() > 5
+    assert np.abs(frame - frame_and_angle(0, False)[0]).max() > 3

@@ -157,5 +157,6 @@ def test_instructions_follow_the_settings():
     def text(env_id, **env_args):
         return " ".join(make_batch(env_id, 1, **env_args).task.instructions())
 
-    assert ("Task B" in text("Gabor", task="B"), "Task A" in text("Gabor", task="B")) == (True, False)
-    assert ("12 other" in text("Urn", n_others=12), "4 other" in text("Urn", n_others=12)) == (True, False)
+    assert "F for narrow" in text("Gabor", task="B")
+    assert "clockwise" not in text("Gabor", task="B")
+    assert "Each of 12 simulated people" in text("Urn", n_others=12)

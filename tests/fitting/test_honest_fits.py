@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import cogzoo
 
@@ -29,7 +30,8 @@ class Coin(Model):
 
 @pytest.fixture
 def urns():
-    return simulated_people("urn-own", "urn", 3, 100, 0)[0].trials
+    trials = simulated_people("urn-own", "urn", 3, 100, 0)[0].trials
+    return trials.assign(choice=np.where(trials["choice"], "green", "red"))
 
 
 def test_a_users_role_model_is_scored_on_the_same_trials():

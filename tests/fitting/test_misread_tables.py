@@ -69,9 +69,9 @@ def test_a_folder_gives_all_its_files():
 
 
 def test_python_is_told_when_people_are_pooled_or_trials_dropped():
-    with pytest.warns(Notice, match="one participant"):
+    with pytest.warns(Notice, match="one person's"):
         read(header=HEADER.replace("participant", "who"))
-    with pytest.warns(Notice, match="1 trial"):
+    with pytest.warns(Notice, match="1 missed trial"):
         assert len(read([*ROWS, "2,3,1,1,1,1,,0.5,ok"]).trials) == 12
 
 

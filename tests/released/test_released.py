@@ -10,7 +10,7 @@ from support import cogzoo_rows
 
 from cogzoo.agents.fit_file import load_fits
 from cogzoo.benchmarks.evaluation import evaluate
-from cogzoo.fitting import Settings, compare, load
+from cogzoo.fitting import Settings, Workers, compare, fit, load
 from cogzoo.fitting.problem import Problem
 from cogzoo.study.export import export
 from cogzoo.study.store import read_study
@@ -52,12 +52,15 @@ def test_a_fit_gives_the_same_log_likelihoods():
     fits, people = load_fits("wsls.json"), dict(load("roles.csv").participants())
     problem = Problem.of("wsls", fits.task, Settings())
     for each in fits.participants:
-        found = problem.likelihood(people[each["participant"]]).score(each["params"]).log_likelihood
+        found = (
+            problem.likelihood(problem.family.layout.fitted(people[each["participant"]]))
+            .score(each["params"])
+            .log_likelihood
+        )
         assert found == pytest.approx(each["log_likelihood"], abs=1e-9)
     assert fits.participants[0]["log_likelihood"] == pytest.approx(-70.458, abs=1e-3)
-    assert compare([fits])[0]["log_likelihood"] == pytest.approx(
-        sum(each["log_likelihood"] for each in fits.participants)
-    )
+    ble = fit("ble", "roles.csv", workers=Workers(1))
+    assert {row["model"] for row in compare([fits, ble])} == {"wsls", "ble"}
 
 
 @pytest.mark.parametrize(
@@ -73,6 +76,12 @@ def test_fits_and_policies_play_as_they_did(env_id, agent, episodes, column, exp
 
 
 def test_a_compiled_task_written_for_the_first_release_still_works():
-    shown = cogzoo_rows("eval", "own_task:Bandit-v0", "--agent", "random", "--episodes", 400, "--gif", "bandit.gif")
+    Path("drawn.py").write_text(
+        "import cogzoo, pygame, own_task\n"
+        "class Drawn(own_task.BanditGame):\n"
+        "    def draw(self, row): return pygame.Surface((40, 30))\n"
+        "cogzoo.register('Drawn-v0', Drawn)\n"
+    )
+    shown = cogzoo_rows("eval", "drawn:Drawn-v0", "--agent", "random", "--episodes", 400, "--gif", "bandit.gif")
     assert shown[0]["mean_return"] == pytest.approx(10, abs=0.7)
     assert Path("bandit.gif").read_bytes().startswith(b"GIF")

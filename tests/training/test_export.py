@@ -24,7 +24,7 @@ def briefly_trained(env, policy="MlpPolicy"):
     ("algorithm", "policy"), [(RecurrentPPO, "MlpLstmPolicy"), (QRDQN, "MlpPolicy"), (ARS, "MlpPolicy")]
 )
 def test_other_kinds_of_policy_are_refused(algorithm, policy):
-    with pytest.raises(ValueError, match="policy"):
+    with pytest.raises(ValueError, match=r"is recurrent|Only the MlpPolicy"):
         export_policy(algorithm(policy, SeatVecEnv("Urn", 1), device="cpu"))
 
 
