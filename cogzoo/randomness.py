@@ -5,15 +5,17 @@ which a kernel can use for free, where passing it a NumPy generator costs 10 mic
 """
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
 
 from cogzoo import checks
-from cogzoo.compiled import Array, Field, Record, inline, jit, record_type
+from cogzoo.compiled import Array, Field, Record, inline, jit, record_type, template
 
 STREAM: list[Field] = [("stream", "u8")]
 _STREAM_ONLY = record_type(STREAM)
+_EPISODE_ONLY = record_type([*STREAM, ("episodes", "u8")])
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _PURPOSES = ("training", "validation", "evaluation", "fitting")
 _CELLS, _TAIL_CELLS = 4096, 16
@@ -66,10 +68,17 @@ def next_episode(row: Record) -> None:
     row.stream = scramble(row.episodes)
 
 
-@jit
 def next_episodes(rows: Array) -> None:
-    for i in range(len(rows)):
-        next_episode(rows[i])
+    _next_episodes(rows["stream"], rows["episodes"])
+
+
+@jit
+def _next_episodes(states: Array, episodes: Array) -> None:
+    row = np.zeros(1, _EPISODE_ONLY)[0]
+    for i in range(len(states)):
+        row.episodes = episodes[i]
+        next_episode(row)
+        states[i], episodes[i] = row.stream, row.episodes
 
 
 @jit
@@ -81,31 +90,45 @@ def keys(seeds: Array, salt: int = 0) -> Array:
     return states
 
 
-@jit
 def uniforms(rows: Array) -> Array:
     """A draw between 0 and 1 for each row, from that row's own stream."""
-    draws = np.empty(len(rows))
-    for i in range(len(rows)):
-        draws[i] = uniform(rows[i])
-    return draws
+    return _uniforms(rows["stream"])
 
 
-@jit
 def normals(rows: Array) -> Array:
     """A standard normal draw for each row, from that row's own stream."""
-    draws = np.empty(len(rows))
-    for i in range(len(rows)):
-        draws[i] = normal(rows[i])
+    return _normals(rows["stream"])
+
+
+def new_seeds(rows: Array) -> Array:
+    """A seed drawn from each row."""
+    return _new_seeds(rows["stream"])
+
+
+@template
+def _draw_each(draw: Callable[[Record], object], states: Array, draws: Array) -> Array:
+    """numba gets the streams alone, so the rows may have fields that it cannot type, and it compiles this only once."""
+    row = np.zeros(1, _STREAM_ONLY)[0]
+    for i in range(len(states)):
+        row.stream = states[i]
+        draws[i] = draw(row)
+        states[i] = row.stream
     return draws
 
 
 @jit
-def new_seeds(rows: Array) -> Array:
-    """A seed drawn from each row."""
-    seeds = np.empty(len(rows), np.uint64)
-    for i in range(len(rows)):
-        seeds[i] = random_bits(rows[i])
-    return seeds
+def _uniforms(states: Array) -> Array:
+    return _draw_each(uniform, states, np.empty(len(states)))
+
+
+@jit
+def _normals(states: Array) -> Array:
+    return _draw_each(normal, states, np.empty(len(states)))
+
+
+@jit
+def _new_seeds(states: Array) -> Array:
+    return _draw_each(random_bits, states, np.empty(len(states), np.uint64))
 
 
 def streams(seed: object, count: int) -> Array:

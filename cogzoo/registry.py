@@ -172,6 +172,8 @@ def full_id(name: str) -> str:
     As in Gymnasium, "module:id" first imports the module that registers it.
     """
     module, _, name = name.rpartition(":")
+    if module.endswith(".py"):
+        raise ValueError(f"Name the module without .py: {module.removesuffix('.py')}:{name}.")
     if module:
         try:
             import_module(module)

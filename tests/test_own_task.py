@@ -2,15 +2,22 @@
 
 import ast
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from support import ROOT, cogzoo, cogzoo_rows, python
 
-from cogzoo.registry import declarations
+from cogzoo import registry
+from cogzoo.data.session import Session
+from cogzoo.envs import NumpyGame, Task
+from cogzoo.envs.picture import Picture, Text
+from cogzoo.randomness import uniforms
+from cogzoo.registry import declarations, register
 
 BANDIT = "own_task:Bandit-v0"
 pytestmark = pytest.mark.usefixtures("examples")
@@ -62,7 +69,7 @@ def test_it_conforms_and_its_compiled_form_plays_the_same_episodes():
 from cogzoo.agents import run
 from cogzoo.conformance import check_task
 ids = "own_task:Bandit-v0", "compiled_task:FastBandit-v0"
-assert [len(check_task(each, pulls=7)) for each in ids] == [12, 12]
+assert [len(check_task(each, pulls=7)) for each in ids] == [13, 13]
 plain, compiled = (run(each, ["q-learner"], 200).returns.tolist() for each in ids)
 assert plain == compiled
 """
@@ -74,6 +81,7 @@ assert plain == compiled
     [
         ("uniforms(games) <", "np.random.random(len(games)) <", "the seed alone fixes the run"),
         ("]]) / self.task.pulls", "]])", "observations stay within finite bounds"),
+        ("values[pulled] += self.rate *", "values = self.rate *", "models that learn change their memory"),
     ],
 )
 def test_the_conformance_suite_names_a_mistake(right, wrong, check):
@@ -92,3 +100,47 @@ def test_no_shared_module_names_a_task():
                 if isinstance(node, (ast.If, ast.IfExp, ast.MatchValue)):
                     words = re.findall(r"[\w-]+", ast.unparse(getattr(node, "test", node)))
                     assert not names & set(words), f"{path}, line {node.lineno}"
+
+
+def test_a_task_of_several_trials_shows_no_stimulus_early_and_may_have_any_fields(monkeypatch):
+    monkeypatch.setattr(registry, "_declared", dict(registry._declared))  # other tests list the tasks
+
+    @dataclass(frozen=True)
+    class Cards(Task):
+        observation_space = gymnasium.spaces.Box(0, 1, (1,))
+        n_actions = 2
+
+    class CardsGame(NumpyGame):
+        task_type, state = Cards, (("dealt", "?", 3), ("card", "f8"))
+
+        def begin(self, games):
+            games["card"] = uniforms(games)
+
+        def advance(self, games, actions):
+            games["dealt"][:, games["dealt"].sum()] = True
+            self.begin(games)
+            return actions, games["dealt"].all(1), {"trial_ended": True}
+
+        def observe(self, games):
+            return games["card"][:, None]
+
+        def picture(self, row):
+            return Picture(9, 9, [Text(str(self.rows["card"][row]), 0, 0)])
+
+    register("Cards-v0", CardsGame)
+    session = Session("Cards-v0", {}, episodes=1, seed=0)
+    session.begin_step()
+    shown = session.picture()
+    assert session.feedback(session.step(1, {})[0]).picture == shown != session.picture()
+
+
+def test_episodes_that_cannot_be_told_apart_or_split_are_named():
+    steps = pd.DataFrame({"participant": 1, "episode": [1, 1, 2, 2, 1, 1], "action": 0, "reward": 1})
+    steps.to_csv("repeated.csv", index=False)
+    assert "row 6, column episode" in cogzoo("fit", "random", "repeated.csv", "--task", BANDIT, check=False).stderr
+    pd.concat([steps.head(4), steps.head(2).assign(participant=2)]).to_csv("short.csv", index=False)
+    rows = {row["model"]: row for row in cogzoo_rows("compare", "short.csv", "--task", BANDIT, "--jobs", 1)}
+    assert (rows["random"]["cv_participants"], rows["random"]["cv_log_likelihood"]) == (
+        1,
+        pytest.approx(4 * np.log(0.5)),
+    )

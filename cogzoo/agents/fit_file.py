@@ -32,7 +32,7 @@ class ParticipantFit(TypedDict):
     data_digest: str  # of the columns that the task defines
     inputs_digest: NotRequired[str]  # of the model's code, and of any further columns that it was given
     cv_folds: NotRequired[int]
-    cv_log_likelihood: NotRequired[float]
+    cv_log_likelihood: NotRequired[float | None]  # None where the trials could not be split
 
 
 @dataclass

@@ -73,7 +73,9 @@ class ChoiceModelAgent(ModelAgent[ChoiceModel]):
     def update(self, transition: Transition) -> None:
         for model, rows in self.groups():
             learned = self.memory["learned"][rows].copy()
-            model.learn(learned, transition.observations[rows], transition.actions[rows], transition.rewards[rows])
+            model.apply_learning(
+                learned, transition.observations[rows], transition.actions[rows], transition.rewards[rows]
+            )
             self.memory["learned"][rows] = learned
         self._forget(transition.episode_ended)
 

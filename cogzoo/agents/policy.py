@@ -123,7 +123,7 @@ class PolicyAgent(Agent):
         if trained != needed:
             raise ValueError(
                 f"This policy has {trained[0]} inputs and {trained[1]} actions, but these settings need "
-                f"{needed[0]} and {needed[1]}. Give the settings of its training with --env-arg, or train another."
+                f"{needed[0]} and {needed[1]}. Play it with the settings of its training, or train another."
             )
         if differences := _other_settings(network.about, task):
             notify(f"This policy was trained on other settings, and may play badly: {'; '.join(differences)}.")

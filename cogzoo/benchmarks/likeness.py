@@ -77,7 +77,9 @@ def likeness_section(
         )
 
     runs = {
-        model: [np.column_stack([[each["cv_log_likelihood"] for each in fit(model).participants], counts])]
+        model: [
+            np.column_stack([np.array([each["cv_log_likelihood"] for each in fit(model).participants], float), counts])
+        ]
         for model in compared_models(declaration(data.task))
     }
     for algo in ALGORITHMS:  # PPO and A2C learn a distribution over actions; DQN's scores are not one

@@ -73,7 +73,7 @@ def scores(
                 fit_saved, data=data, settings=Settings(seed=seed), workers=workers, folds=likeness_scores.FOLDS
             )
             sections.append(likeness_scores.likeness_section(each, data, fit, able, policies, seed))
-    about = "RL rows are the interquartile mean of five training seeds. Intervals are bootstrapped, at 95%."
+    about = "A row of several training runs is their interquartile mean. Intervals are bootstrapped, at 95%."
     present(Report(f"The cogzoo benchmark, version {protocol.VERSION}", about, sections), folder, json)
 
 

@@ -102,7 +102,7 @@ def frames_show_the_game_and_leave_it_alone(case: Case) -> None:
 
 
 def the_checker_of_gymnasium_passes(case: Case) -> None:
-    check_env(case.make())
+    check_env(case.make(), skip_render_check=True)  # which would open a window
 
 
 CHECKS = [

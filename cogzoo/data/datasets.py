@@ -17,7 +17,7 @@ from cogzoo.support.notices import notify
 from cogzoo.support.table import Table
 
 _SUFFIXES = (".mat", ".csv", ".tsv", *WORKBOOKS)
-_SUFFIXES_OF_OTHER_TABLES = (".txt", ".dat", ".xls", ".ods")
+_SUFFIXES_OF_OTHER_TABLES = (".txt", ".dat", ".xls", ".ods", ".gz", ".zip", ".parquet")
 _REST_OF_AN_EXPORT = {"participants.csv", "events.csv", "interrupted.csv", "ticks.csv"}
 
 
@@ -102,7 +102,7 @@ def _files(source: Path) -> list[Path]:
         path.name
         for path in entries
         if path.suffix.lower() in _SUFFIXES_OF_OTHER_TABLES
-        or (path.is_dir() and any(each.suffix.lower() in _SUFFIXES for each in path.iterdir()))
+        or (path.is_dir() and any(each.suffix.lower() in _SUFFIXES for each in path.rglob("*")))
     ]
     if skipped:
         notify(f"{source}: not read are {', '.join(skipped)}. Only its own {', '.join(_SUFFIXES)} files are.")

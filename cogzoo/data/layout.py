@@ -125,12 +125,19 @@ class StepLayout(Layout):
         }
         table.refuse(columns["action"] >= n_actions, "action", "is not below n_actions")
         columns |= numbered_columns(table, ["observation_{}"], 0, lambda each: table.numbers(each, -1e38, 1e38))
-        if "trial" in table:  # models with a memory take the rows in order
+        # Models with a memory take each episode's rows in order.
+        episodes = [columns["participant"], columns["episode"]]
+        if "trial" in table:
             columns["trial"] = table.whole_numbers("trial", 0, 10**9)
-            gaps = pd.Series(columns["trial"]).groupby([columns["participant"], columns["episode"]]).diff()
-            table.refuse(
-                (gaps <= 0).to_numpy(), "trial", "is not after the row before it in that episode. Sort the rows"
-            )
+            out_of_order = pd.Series(columns["trial"]).groupby(episodes).diff() <= 0
+        else:
+            place = pd.Series(columns["episode"]).groupby(columns["participant"]).cumcount()
+            out_of_order = place.groupby(episodes).diff() > 1
+        table.refuse(
+            out_of_order.to_numpy(),
+            "trial" if "trial" in table else "episode",
+            "does not follow on from that episode's last row. Sort the rows, and number each episode differently",
+        )
         return columns | response_times(table)
 
     def _default_n_actions(self, table: Table) -> Array:
@@ -239,12 +246,13 @@ def refuse_near_misses(table: Table, optional: Sequence[str]) -> None:
     """A misspelt optional column would otherwise count as absent."""
     for name in (each for each in optional if each not in table):
         for column in table.unread():
-            if nearly(column.name, name):
+            is_about_it = re.fullmatch(rf"{name}[\W_]+\w\w+", column.name, re.IGNORECASE)  # as category_name is
+            if nearly(column.name, name) and not is_about_it:
                 raise ValueError(
                     f"{table.source} has a column {column.name}, which is nearly {name}. Rename it {name} if that is "
                     "what it holds, or else give it another name."
                 )
-            if len(name) > 5 and simplified(name) in simplified(column.name):
+            if is_about_it or (len(name) > 5 and simplified(name) in simplified(column.name)):
                 notify(f"{table.source}: the column {column.name} is not read as {name}. Rename it if that is meant.")
 
 

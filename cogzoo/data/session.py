@@ -43,7 +43,8 @@ class Session:
             self.episode_is_over, self.actions, self._return = False, [], 0.0
 
     def picture(self) -> Picture:
-        return self.game.picture(0)
+        self._shown = self.game.picture(0)
+        return self._shown
 
     def questions(self) -> list[Question]:
         questions = self.task.questions(self.observation)
@@ -74,7 +75,9 @@ class Session:
 
     def feedback(self, step: PlayedStep) -> "Feedback":
         """What a person sees after a trial."""
-        picture, right = self.picture().text_only() if self.task.flashed else self.picture(), step.was_right
+        picture, right = self.game.feedback_picture(0) or self._shown, step.was_right
+        if self.task.flashed:
+            picture = picture.text_only()
         if right is not None:
             return Feedback(picture, "Right" if right else "Wrong", right)
         if self.episode_is_over:

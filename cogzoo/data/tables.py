@@ -65,6 +65,8 @@ def _from_csv(path: Path, known: set[str]) -> Table:
     openings = {separator: _opening_lines(path, encoding, separator) for separator in ",;\t|"}
     separator = max(openings, key=lambda each: _find_header(openings[each], known).matches)
     header = _checked(path, _find_header(openings[separator], known))
+    if any("\n" in cell and separator in cell.partition("\n")[2] for cell in header.line.cells):
+        raise ValueError(f"{path}: its header row opens a quote that runs on into the rows below. Remove the quote.")
     # A spare column shows which rows are longer than the header.
     width = max(len(line.cells) for line in openings[separator]) + 1
     return _assemble(path, header, _csv_chunks(path, encoding, separator, header.line, width))
@@ -117,8 +119,11 @@ def _too_many_cells(path: Path, row: int) -> str:
 
 def _refuse_swallowed_rows(path: Path, columns: list[Column], numbers: Array, separator: str, width: int) -> None:
     """Two stray quotes turn the rows between them into one cell. A note of several lines has fewer separators."""
-    for column in columns:
-        swallowed = column.map(lambda word: "\n" in word and word.count(separator) >= width - 1, bool)
+    for index, column in enumerate(columns):
+        # The swallowed row has a separator for each cell before this one, though it may leave out those after it.
+        fewest = min(max(index, 2), width - 1)
+        swallowed = (np.strings.count(column.words, "\n") > 0) & (np.strings.count(column.words, separator) >= fewest)
+        swallowed = swallowed[column.codes]
         if swallowed.any():
             raise ValueError(
                 f"{path}, row {numbers[swallowed.argmax()]} opens a quote that runs on into the rows below. "
@@ -141,15 +146,18 @@ def _from_workbook(path: Path, known: set[str]) -> Table:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         for sheet in sheets.values():
             sheet.reset_dimensions()  # or every row would be padded out to the farthest cell
-        headers = {}
+        headers, filled = {}, []
         for title, sheet in sheets.items():
             with closing(_sheet_lines(sheet.values, MAX_COLUMNS)) as lines:
-                headers[title] = _find_header(list(islice(lines, _ROWS_ABOVE_HEADER)), known)
+                opening = list(islice(lines, _ROWS_ABOVE_HEADER))
+            headers[title] = _find_header(opening, known)
+            if opening:
+                filled.append(title)
         title = max(headers, key=lambda each: headers[each].matches)
         header = _checked(path, headers.pop(title))
         if header.matches > 1 and any(other.matches == header.matches for other in headers.values()):
             raise ValueError(f"{path} has several sheets of trials. Put them on one sheet, or save the one to read.")
-        if others := [name for name, other in headers.items() if other.matches]:
+        if others := [name for name in filled if name != title]:
             notify(f"{path}: read the sheet {title}, and not {', '.join(others)}.")
         return _assemble(path, header, _sheet_chunks(sheets[title].values, header.line), beside_is_note=True)
 

@@ -46,10 +46,11 @@ class UrnLayout(Layout):
         others = numbered_columns(table, ["chose_red_{}", "confident_{}"], 1, table.flags)
         if len(others) > 2 * MAX_OTHERS:
             raise ValueError(f"{table.source} has more than {MAX_OTHERS} others.")
-        if not others and (numbered := [each.name for each in table.unread() if re.search(r"\d", each.name)]):
+        like_an_other = r"\d.*(chose|confident)|(chose|confident).*\d" if others else r"\d"
+        if unread := [each.name for each in table.unread() if re.search(like_an_other, each.name, re.IGNORECASE)]:
             notify(
-                f"{table.source} is read as having no others. If {numbered[0]} is about one, name their columns "
-                "chose_red_1, confident_1 and so on."
+                f"{table.source} is read as having {len(others) // 2} other(s). If {unread[0]} is about one, name "
+                "their columns chose_red_1, confident_1 and so on."
             )
         # Words only: with numbers, 1 could mean red or green.
         return columns | others | {"choice": table.among("choice", COLOURS)} | response_times(table)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cogzoo.compiled import Array
-from cogzoo.data.layout import Layout, PlayedStep, as_frame, natural_rank
-from cogzoo.data.tables import read_table
+from cogzoo.data.datasets import load
+from cogzoo.data.layout import Layout, PlayedStep, natural_rank
 from cogzoo.envs import Game
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import CONDITIONS
@@ -16,7 +16,6 @@ from cogzoo.envs.zombie_escape.replay import actions_of, replay
 from cogzoo.envs.zombie_escape.rules import CURE_X, WINS_NEEDED
 from cogzoo.envs.zombie_escape.ticks import tick_columns
 from cogzoo.models.roles import LOSSES_ALLOWED, MAX_MARGIN
-from cogzoo.registry import declaration
 from cogzoo.support.rows import Row
 from cogzoo.support.table import Table
 from cogzoo.tasks.zombie_escape import KEY
@@ -113,11 +112,8 @@ def _check_sequence(table: Table, columns: dict[str, Array]) -> None:
 
 
 def read_trials(source: str | Path | pd.DataFrame) -> pd.DataFrame:
-    """A table of Zombie Escape trials from a file, an export's folder or a DataFrame: checked, and in order of play."""
-    if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
-        source = Path(source, "trials.csv")
-    layout = ZombieEscapeLayout(declaration(KEY))
-    return as_frame(layout, read_table(source, layout.required), "")[0].drop(columns="participant")
+    """A table of Zombie Escape trials from a file, a folder or a DataFrame: checked, and in order of play."""
+    return load(source, KEY).trials.drop(columns="participant")
 
 
 def formal(trials: pd.DataFrame) -> pd.DataFrame:

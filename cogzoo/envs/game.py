@@ -30,7 +30,10 @@ def results_of(*named_types: tuple[str, str]) -> np.dtype:
 
 
 class Game(ABC):
-    """Many games of one task, one per row. Callers check the actions and own the arrays to fill.
+    """Many games of one task, one per row.
+
+    You write `reset` and `step`, but never call them: they check nothing, and the environments call them with arrays
+    that they have checked.
 
     Attributes:
         task: The settings.
@@ -69,6 +72,13 @@ class Game(ABC):
 
         surface = self.draw(row)
         return Picture(surface.width, surface.height, [Bitmap(to_pixels(surface))])
+
+    def feedback_picture(self, row: int) -> Picture | None:
+        """What a person sees just after a trial. With None, it is the picture to which they responded.
+
+        By default that is so until the episode is over, because `picture` may already show the next stimulus.
+        """
+        return self.picture(row) if self.rows["over"][row] else None
 
     def draw(self, row: int) -> "pygame.Surface":
         """Write this in place of `picture` to draw with pygame what plain shapes cannot show."""
@@ -113,6 +123,9 @@ class NumpyGame(Game):
     def __init__(self, count: int, **arguments: object) -> None:
         self.task = self.task_type.from_arguments(arguments)
         self.rows = np.zeros(count, record_type([*ROW, *self.state]))
+        if isinstance(self.task.averaged, str):
+            raise ValueError(f"averaged must be a tuple, such as ({self.task.averaged!r},).")
+        checks.known(f"field of {type(self).__name__}.results", self.task.averaged, self.result_names)
 
     @abstractmethod
     def begin(self, games: Array) -> None:

@@ -1,5 +1,7 @@
 """The exact likelihood of a `ChoiceModel`."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
@@ -24,13 +26,21 @@ class ChoiceLikelihood(ExactLikelihood):
         self.rows_by_step = np.split(order, np.bincount(steps).cumsum()[:-1])
 
     def chances(self, parameters: Parameters) -> Array:
-        model = self.space.model_class(**parameters)
-        assert isinstance(model, ChoiceModel)
+        model = cast(ChoiceModel, self.space.model_class(**parameters))
+        try:
+            return self._replay(model)
+        except (ArithmeticError, IndexError, ValueError) as error:
+            raise ValueError(
+                f"{type(model).__name__} failed on a table with {self.observations.shape[1]} observation column(s) "
+                f"(observation_0 and so on): {error}"
+            ) from error
+
+    def _replay(self, model: ChoiceModel) -> Array:
         memory, chances = model.initial_memory(len(self.rows_by_step[0]), self.n_actions), np.empty(len(self.actions))
         for rows in self.rows_by_step:
             memory, observations, actions = memory[: len(rows)], self.observations[rows], self.actions[rows]
             chances[rows] = model.checked_probabilities(memory, observations, self.n_actions)[
                 np.arange(len(rows)), actions
             ]
-            model.learn(memory, observations, actions, self.rewards[rows])
+            model.apply_learning(memory, observations, actions, self.rewards[rows])
         return chances

@@ -9,6 +9,7 @@ from cogzoo import checks
 from cogzoo.agents.fit_file import Fits
 from cogzoo.compiled import Array
 from cogzoo.support.intervals import bootstrap_sum
+from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
 
 CRITERIA = {"aic": "aic", "bic": "bic", "cv": "cv_log_likelihood"}
@@ -45,8 +46,10 @@ def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> 
     ]
     for criterion, field in CRITERIA.items():
         values = column(field)
-        if criterion == "cv" and not (column("cv_folds") == column("cv_folds")[0, 0]).all():
-            continue
+        if criterion == "cv":
+            values = _comparable_folds(fits, values, column("cv_folds"))
+            if not values.size:
+                continue
         differences = (values - values[reference]) * (-2 if criterion == "cv" else 1)
         for row, own, difference in zip(rows, values, differences, strict=True):
             low, high = bootstrap_sum(difference, seed)
@@ -56,7 +59,25 @@ def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> 
                 f"{criterion}_low": low,
                 f"{criterion}_high": high,
             }
+            if len(own) < len(ordered[0]):
+                row["cv_participants"] = len(own)
     return sorted(rows, key=lambda row: row["aic"])
+
+
+def _comparable_folds(fits: Sequence[Fits], scores: Array, folds: Array) -> Array:
+    """The cross-validated scores of those participants who had the same folds under every model."""
+    if np.isnan(folds).all():
+        return scores[:, :0]
+    if (folds != folds[0, 0]).any() or len({each.settings.get("seed") for each in fits}) > 1:
+        notify("Cross-validation is left out, since these fits have different folds. Use one --seed and --folds.")
+        return scores[:, :0]
+    was_split = ~np.isnan(scores).any(0)
+    if not was_split.all():
+        notify(
+            f"Cross-validation leaves out {np.sum(~was_split)} of {scores.shape[1]} participant(s). It holds out whole "
+            "episodes or conditions, and they have only one."
+        )
+    return scores[:, was_split]
 
 
 def check_same_trials(fits: Sequence[Fits]) -> None:

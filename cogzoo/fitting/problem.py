@@ -58,7 +58,9 @@ class Problem:
         return asdict(self.settings)
 
     def code_digest(self) -> str:
-        """Of the model and of the code that fits it. Without a source file to compare, it never matches."""
+        """Of the model and of the code that fits it. It never matches unless source files alone define the model."""
+        if "<locals>" in self.model_class.__qualname__:
+            return uuid.uuid4().hex
         return source_digest(self.model_class.__module__, type(self.family).__module__, __name__) or uuid.uuid4().hex
 
     def likelihood(self, trials: pd.DataFrame) -> Likelihood:
@@ -97,14 +99,11 @@ class Problem:
             for held_out in fold_masks(self.family.layout.units(trials), folds, self.settings.seed)
         ]
 
-    def cross_validate(self, trials: pd.DataFrame, folds: int) -> float:
+    def cross_validate(self, trials: pd.DataFrame, folds: int) -> float | None:
+        """None if the trials are a single unit, such as one episode, which cannot be split."""
         likelihood = self.likelihood(trials)
-        return float(
-            sum(
-                likelihood.score(parameters, held_out).log_likelihood
-                for held_out, parameters in self.fit_folds(trials, folds)
-            )
-        )
+        scores = [likelihood.score(parameters, held_out) for held_out, parameters in self.fit_folds(trials, folds)]
+        return float(sum(each.log_likelihood for each in scores)) if scores else None
 
 
 def find_model(model: str | type[Model], declared: Declaration) -> type[Model]:

@@ -79,6 +79,7 @@ def _parameters(space: Space, truths: list[Parameters], versions: dict[str, Fits
     figure.supylabel("fitted")
     lost = ", ".join(row["parameter"] for row in rows if row["recovered"] == "no")
     text = f"Not recovered (rank correlation below {RECOVERED}): {lost}." if lost else "Every parameter is recovered."
+    text += " The error is fitted less true, so its median shows bias."
     if len(versions) > 1:
         text += (
             " The choice fitted is the one intended. The `scored` columns and red crosses fit the choice as it was "

@@ -112,7 +112,7 @@ def _people(problem: Problem, data: Dataset) -> dict[str, pd.DataFrame]:
 def _digests(problem: Problem, data: Dataset) -> dict[str, Digests]:
     code, digests = problem.code_digest(), {}
     for who, trials in data.participants():
-        inputs = code if problem.is_built_in else f"{code}-{digest_of(trials)}"
+        inputs = code if problem.is_built_in else f"{code}-{digest_of(trials)}-{digest_of(trials.columns.to_frame())}"
         digests[who] = Digests(digest_of(trials.drop(columns=list(data.extra_columns), errors="ignore")), inputs)
     return digests
 

@@ -25,8 +25,14 @@ class ChoiceModel(Model, ABC):
     def probabilities(self, memory: Array, observations: Array) -> Array:
         """The probability of each action, with the shape (episodes, actions)."""
 
-    def learn(self, memory: Array, observations: Array, actions: Array, rewards: Array) -> None:
-        """Change `memory` in place after a step."""
+    def learn(self, memory: Array, observations: Array, actions: Array, rewards: Array) -> Array | None:
+        """After a step, change `memory` in place, or return the new memory. Each argument has one row per episode."""
+        return None
+
+    def apply_learning(self, memory: Array, observations: Array, actions: Array, rewards: Array) -> None:
+        learned = self.learn(memory, observations, actions, rewards)
+        if learned is not None:
+            memory[:] = learned
 
     def initial_memory(self, episodes: int, n_actions: int) -> Array:
         return np.repeat(np.asarray(self.start(n_actions), float)[None], episodes, axis=0)

@@ -4,18 +4,22 @@ import ast
 import hashlib
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_STARTED = time.time_ns()
+_COGZOO = Path(__file__).parents[1]
 _RELATIVE = "."  # stands for the importer's own package
 
 
 def source_digest(*module_names: str) -> str | None:
     """Covers the modules' files and whatever they import from cogzoo or from the user's own code.
 
-    None if a module has no file, as in a notebook.
+    None if a module has no file, as in a notebook, or if a file has changed since this process may have imported it.
     """
     waiting = [getattr(sys.modules.get(name), "__file__", None) for name in module_names]
     if not all(file and Path(file).is_file() for file in waiting):
@@ -25,7 +29,10 @@ def source_digest(*module_names: str) -> str | None:
     while waiting:
         file = str(waiting.pop())
         if file not in digests:
-            digests[file], imported = _read(file, Path(file).stat().st_mtime_ns)
+            modified = Path(file).stat().st_mtime_ns
+            if _STARTED < modified <= time.time_ns():
+                return None
+            digests[file], imported = _read(file, modified)
             for package, dependency, in_a_library in imported:
                 if package in packages or not in_a_library:
                     waiting.append(dependency)
@@ -36,7 +43,7 @@ def source_digest(*module_names: str) -> str | None:
 def _read(file: str, modified: int) -> tuple[bytes, list[tuple[str, str, bool]]]:
     """The file's own digest, and for each import its package, its file, and whether that is an installed library's."""
     source, imported = Path(file).read_bytes(), []
-    for node in _imports(ast.parse(source)):
+    for node in _imports(ast.parse(source), in_functions=not Path(file).is_relative_to(_COGZOO)):
         for alias in node.names:
             if found := _locate(Path(file), node, alias.name):
                 package, path = found
@@ -44,13 +51,13 @@ def _read(file: str, modified: int) -> tuple[bytes, list[tuple[str, str, bool]]]
     return hashlib.sha256(source).digest(), imported
 
 
-def _imports(node: ast.AST) -> Iterator[ast.Import | ast.ImportFrom]:
-    """Those that run when the module is imported."""
+def _imports(node: ast.AST, in_functions: bool) -> Iterator[ast.Import | ast.ImportFrom]:
+    """cogzoo imports inside a function only for drawing, commands and the like, on which no result depends."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, (ast.Import, ast.ImportFrom)):
             yield child
-        elif isinstance(child, (ast.If, ast.Try, ast.ExceptHandler, ast.With)):
-            yield from _imports(child)
+        elif in_functions or isinstance(child, (ast.If, ast.Try, ast.ExceptHandler, ast.With)):
+            yield from _imports(child, in_functions)
 
 
 def _locate(importer: Path, node: ast.Import | ast.ImportFrom, name: str) -> tuple[str, Path] | None:
@@ -62,6 +69,9 @@ def _locate(importer: Path, node: ast.Import | ast.ImportFrom, name: str) -> tup
         package, root = parts[0], Path(top).parents[1 if Path(top).stem == "__init__" else 0]
     elif folders := list(getattr(sys.modules.get(parts[0]), "__path__", [])):
         package, root = parts[0], Path(folders[0]).parent
+    elif parts[0] not in sys.modules and (spec := find_spec(parts[0])) and spec.has_location:
+        origin = Path(str(spec.origin))
+        package, root = parts[0], origin.parents[1 if origin.stem == "__init__" else 0]
     else:
         return None
     for module in (root.joinpath(*parts), root.joinpath(*parts[:-1])):

@@ -127,3 +127,9 @@ def test_wsls_dyads_give_no_evidence_beyond_the_null(played):
 
     assert len(beyond(simulate(["wsls"], 32, seed=5).trials)) <= 1  # of 17 ranges, each of 95%
     assert "4.9 regression, role_wins (z)" in beyond(played[played["dyad"] <= 32])
+
+
+def test_a_folder_gives_all_its_dyads(tmp_path):
+    for name, dyad in [("trials.csv", "a"), ("trials-2.csv", "b")]:
+        small_table().assign(dyad=dyad).to_csv(name, index=False)
+    assert sorted(set(read_trials(tmp_path)["dyad"])) == ["a", "b"]

@@ -9,6 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 from cases import GYM_IDS, SETTINGS, every_case, every_id
+from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
@@ -29,6 +30,7 @@ def started(env_id, arguments, seed=0, **more):
 @every_case
 def test_our_checks_and_the_libraries_pass_without_a_warning(env_id, arguments):
     check_task(env_id, **arguments)
+    check_env(gymnasium.make(env_id, **arguments))  # with every render mode
     sb3_check_env(gymnasium.make(env_id, **arguments))
 
 

@@ -275,7 +275,7 @@ def test_dyads_who_dropped_out_do_not_stop_a_comparison():
     trials = simulate(dyads=3).trials
     trials = trials[trials["order"] <= trials["dyad"].map({1: 2, 2: 3, 3: 5})]
     fits = fit("wsls", trials, workers=HERE, folds=5).participants
-    assert [(each["participant"], each["cv_log_likelihood"] < 0) for each in fits] == [("2", False), ("3", True)]
+    assert [(each["participant"], each["cv_log_likelihood"] is None) for each in fits] == [("2", True), ("3", False)]
 
 
 def test_two_files_cannot_share_a_participant(people):

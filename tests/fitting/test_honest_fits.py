@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import cogzoo
+from support import cogzoo, python
 
+from cogzoo import Notice
 from cogzoo.agents import make_agent, run
 from cogzoo.agents.fit_file import load_fits
 from cogzoo.benchmarks.experiment import simulate
@@ -131,3 +132,21 @@ def test_a_name_that_the_terminal_cannot_print_fails_nothing(urns, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     urns.assign(participant="\u674e").to_csv("urns.csv", index=False)
     assert "urn-own" in cogzoo("fit", "urn-own", "urns.csv", "--jobs", 1, encoding="cp1252").stdout
+
+
+def test_fits_with_different_folds_are_not_compared_by_them(urns):
+    fits = [fit("urn-own", urns, settings=Settings(seed=seed), workers=HERE, folds=2) for seed in (0, 1)]
+    with pytest.warns(Notice, match="different folds"):
+        assert "delta_cv" not in compare(fits)[0]
+
+
+def test_the_digest_of_a_users_code_follows_every_import_and_doubts_a_later_edit():
+    Path("mine.py").write_text("def f():\n    import helper\n")
+    script = "import mine; from cogzoo.support.sources import source_digest; {}; print(source_digest('mine'))"
+    digests = []
+    for value in (1, 1, 2):
+        Path("helper.py").write_text(f"value = {value}")
+        digests.append(python("-c", script.format("pass")).stdout)
+    assert digests[0] == digests[1] != digests[2]
+    edit = "import time; time.sleep(0.05); open('mine.py', 'a').write('#')"
+    assert python("-c", script.format(edit)).stdout == "None\n"

@@ -43,6 +43,32 @@ def test_no_note_costs_a_row_in_silence(notes):
         assert trials["own_red"].tolist() == [row % 9 for row in range(12)]
 
 
+def test_a_stray_quote_is_found_in_the_header_and_in_short_rows():
+    with pytest.raises(ValueError, match="header row opens a quote"):
+        read(with_notes({5: 'screen 15"'}), HEADER.replace("note", '"note'))
+    with pytest.raises(ValueError, match="row 4 opens a quote"):
+        read(with_notes({2: '"slow', 3: 'fast"'}), HEADER + ",comment")
+
+
+def test_whatever_is_not_read_is_reported():
+    with pytest.warns(Notice, match="other2_chose_red"):
+        read(header=HEADER.replace("chose_red_2,confident_2", "other2_chose_red,other2_confident"))
+    with pytest.warns(Notice, match="sample_size_note"):
+        read(header=HEADER.replace("note", "sample_size_note"))
+    read(name="folder/a.csv")
+    Path("folder/site/day").mkdir(parents=True)
+    read(name="folder/site/day/b.csv")
+    with pytest.warns(Notice, match="not read are site"):
+        load("folder")
+    book = Workbook()
+    for line in [HEADER, *ROWS]:
+        book.active.append(line.split(","))
+    book.create_sheet("More").append(ROWS[0].split(","))
+    book.save("two.xlsx")
+    with pytest.warns(Notice, match="not More"):
+        load("two.xlsx")
+
+
 def test_a_quoted_note_of_two_lines_is_one_cell():
     assert read(with_notes({2: '"tired,\nthen awake"'})).trials["note"][2] == "tired,\nthen awake"
 

@@ -51,9 +51,7 @@ def test_another_study_is_refused(write_study):
     with own_server(write_study(URN), DATABASE) as (server, _):
         take_part(server, "one")
     Path("main").mkdir()
-    Path("main/study.toml").write_text(
-        Path("study.toml").read_text().replace("SECRET42", "OTHER").replace("May", "Can")
-    )
+    Path("main/study.toml").write_text(Path("study.toml").read_text().replace("SECRET42", "OTHER"))
     assert "belongs to another study" in refusal("main/study.toml")
     assert "trials.count is 3, not 4" in refusal(write_study(URN.replace("count = 3", "count = 4")))
 

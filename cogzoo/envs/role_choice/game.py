@@ -42,3 +42,6 @@ class RoleChoiceGame(CompiledGame):
 
     def picture(self, row: int) -> Picture:
         return self.team.picture(row)
+
+    def feedback_picture(self, row: int) -> Picture:
+        return self.picture(row)

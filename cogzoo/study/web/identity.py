@@ -1,6 +1,7 @@
 """Whether a database belongs to the study that is about to be served."""
 
 import os
+import re
 import secrets
 from functools import reduce
 from pathlib import Path
@@ -22,7 +23,7 @@ def describe(study: Study, source: Path, database: Path, rehearsal: bool, stored
         source=os.path.relpath(source.resolve(), database.resolve().parent),
         rehearsal=rehearsal,
     )
-    if stored and stored.participants and (reason := _mismatch(study, wanted, stored)):
+    if stored and stored.participants and (reason := _mismatch(study, wanted, stored, database.resolve().parent)):
         raise ValueError(f"{database} belongs to another study: {reason}. Choose another --database.")
     return wanted
 
@@ -31,9 +32,10 @@ def public_settings(study: Study) -> Row:
     return without_secrets(study.model_dump(mode="json"))
 
 
-def _mismatch(study: Study, wanted: About, stored: Stored) -> str | None:
-    """Edits to one file may mend texts, pay and waiting times. Another file must agree in everything."""
-    if stored.about.get("rehearsal", False) != wanted["rehearsal"]:
+def _mismatch(study: Study, wanted: About, stored: Stored, folder: Path) -> str | None:
+    """Edits to the study's file may mend texts, pay and waiting times. It may also move, if nothing else changes."""
+    only_bots = all(re.fullmatch(r"bot\d+", each["prolific_pid"] or "") for each in stored.participants)
+    if stored.about.get("rehearsal", only_bots) != wanted["rehearsal"]:  # version 0.1.0 did not say
         return "it holds a rehearsal's bots"
     if stored.about["task"] != wanted["task"]:
         return f"its task is {stored.about['task']}"
@@ -42,6 +44,7 @@ def _mismatch(study: Study, wanted: About, stored: Stored) -> str | None:
         before, after = (reduce(lambda table, name: table.get(name, {}), key.split("."), each) for each in (then, now))
         if before != after:
             return f"its {key} is {before!r}, not {after!r}"
-    if stored.about.get("source", wanted["source"]) != wanted["source"] and then != now:
-        return f"it was served from {stored.about['source']}, with other settings"
+    source = stored.about.get("source", wanted["source"])
+    if source != wanted["source"] and ((folder / source).exists() or then != now):
+        return f"it was served from {source}"
     return None
