@@ -59,11 +59,11 @@ def riemann_aias(
     while len(going):
         mean, variance = means[going], variances[going]
         now, weight = riemann_confidence(mean, variance, points).max(1), variance / (variance + sigma**2)
-        imagined = mean + np.sqrt(weight * variance) * random.normal(size=mean.shape)
+        previewed = mean + np.sqrt(weight * variance) * random.normal(size=mean.shape)
         changes = [
             np.abs(
                 riemann_confidence(
-                    np.where(one, imagined, mean), np.where(one, weight * sigma**2, variance), points
+                    np.where(one, previewed, mean), np.where(one, weight * sigma**2, variance), points
                 ).max(1)
                 - now
             )

@@ -135,7 +135,7 @@ def _run(
 
 @dataclass(frozen=True)
 class AIAS(Observer):
-    """Samples the category whose imagined sample would most change its confidence, until none would much.
+    """Samples the category whose simulated sample would most change its confidence, until none would much.
 
     A prior left as None is the empirical one: the task's, or the moments of what `simulate` is given.
     """
@@ -165,7 +165,7 @@ class AIRS(AIAS):
 
 @dataclass(frozen=True)
 class AISS(AIAS):
-    """Samples every category in each step, until an imagined round would hardly change its confidence."""
+    """Samples every category in each step, until a simulated round would hardly change its confidence."""
 
     variant: ClassVar[int] = SAME
 

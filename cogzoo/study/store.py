@@ -93,7 +93,7 @@ class Store:
             path.touch(0o600)
             try:
                 self._database = opened.enter_context(
-                    closing(sqlite3.connect(path, _PATIENCE, check_same_thread=False))
+                    closing(sqlite3.connect(path, timeout=_PATIENCE, check_same_thread=False))
                 )
                 # With a write-ahead log, a copy of the file alone would lack the latest trials.
                 self._database.executescript(
@@ -143,7 +143,9 @@ def read_study(path: Path) -> Stored:
         raise FileNotFoundError(f"There is no study database at {path}.")
     try:
         with closing(sqlite3.connect(":memory:")) as snapshot:
-            with closing(sqlite3.connect(path, _PATIENCE)) as database:  # briefly, since a reader holds up the server
+            with closing(
+                sqlite3.connect(path, timeout=_PATIENCE)
+            ) as database:  # briefly, since a reader holds up the server
                 has_a_log = database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
                 database.backup(snapshot)
             about = _rows(snapshot, "SELECT data FROM study")[0]["data"]
