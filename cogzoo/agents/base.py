@@ -101,7 +101,6 @@ class Random(Agent):
     """Takes every action equally often."""
 
     def act(self, observations: Array) -> Array:
-        self.checked(observations)
         return (self.uniform() * self.task.n_actions).astype(np.int64)
 
     def log_prob(self, observations: Array, actions: Array) -> Array:

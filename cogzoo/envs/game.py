@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -47,7 +47,7 @@ class Game(ABC):
     task: Task
     rows: Array
 
-    @property
+    @cached_property
     def result_names(self) -> tuple[str, ...]:
         return field_names(self.results)
 
@@ -198,6 +198,7 @@ class CompiledGame(Game):
 
     kernels: ClassVar[tuple[Callable[..., None], Callable[..., int]]]
     tables: tuple[object, ...]
+    _bound_tables: tuple[object, ...] | None = None
 
     def take_options(self, chosen: Array, options: Options) -> None:
         """Note reset options in the chosen rows. Unknown ones are ignored, as both APIs expect."""
@@ -209,8 +210,14 @@ class CompiledGame(Game):
         reset(*self.tables, chosen, observations)
 
     def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
-        _, step = self.kernels
-        return step(*self.tables, actions, observations, rewards, terminated, results)
+        arrays = actions, observations, rewards, terminated, results
+        if self._bound_tables is not self.tables:
+            _, step = self.kernels
+            self._bound_step, self._bound_tables = bound(step, *self.tables, later=arrays), self.tables
+        return self._bound_step(*arrays)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_bound_step": None, "_bound_tables": None}
 
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
         reset, step = self.kernels

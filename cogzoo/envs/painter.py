@@ -13,7 +13,7 @@ _ANCHORS = {"left": "midleft", "centre": "center", "right": "midright"}
 
 def paint(picture: Picture) -> pygame.Surface:
     surface = pygame.Surface((picture.width, picture.height), depth=32)
-    surface.fill(picture.background)
+    surface.fill(_colour(picture.background))
     for shape in picture.shapes:
         paint_shape(surface, shape)
     return surface
@@ -22,23 +22,25 @@ def paint(picture: Picture) -> pygame.Surface:
 def paint_shape(surface: pygame.Surface, shape: Shape) -> None:
     match shape:
         case Circle(x, y, radius, colour):
-            pygame.draw.aacircle(surface, colour, (float(x), float(y)), float(radius))
+            pygame.draw.aacircle(surface, _colour(colour), (float(x), float(y)), float(radius))
         case Text(text, x, y, size, colour, align):
             lettering = _lettering(text, size, colour)
             surface.blit(lettering, lettering.get_rect(**{_ANCHORS[align]: (float(x), float(y))}))
         case Rectangle(x, y, width, height, colour, filled):
-            pygame.draw.rect(surface, colour, [float(each) for each in (x, y, width, height)], 0 if filled else 1)
+            pygame.draw.rect(
+                surface, _colour(colour), [float(each) for each in (x, y, width, height)], 0 if filled else 1
+            )
         case Line(points, colour, 1):
-            pygame.draw.aalines(surface, colour, False, points)
+            pygame.draw.aalines(surface, _colour(colour), False, points)
         case Line(points, colour, width):
-            pygame.draw.lines(surface, colour, False, points, width)
+            pygame.draw.lines(surface, _colour(colour), False, points, width)
         case Polygon(points, colour):
-            pygame.draw.polygon(surface, colour, points)
-            pygame.draw.aalines(surface, colour, True, points)
+            pygame.draw.polygon(surface, _colour(colour), points)
+            pygame.draw.aalines(surface, _colour(colour), True, points)
         case Dots(points, which, colours, radius):
             if np.shape(points) != (len(which), 2):
                 raise ValueError(f"Dots needs points of shape ({len(which)}, 2), not {np.shape(points)}.")
-            palette = np.array([surface.map_rgb(pygame.Color(colour)) for colour in colours])
+            palette = np.array([surface.map_rgb(_colour(colour)) for colour in colours])
             _stamp(pygame.surfarray.pixels2d(surface), np.asarray(points, np.int64), palette[which], int(radius))
         case Bitmap(pixels, x, y):
             rgb = np.ascontiguousarray(pixels.repeat(3) if pixels.ndim == 2 else pixels, np.uint8)
@@ -52,6 +54,11 @@ def to_pixels(surface: pygame.Surface) -> Array:
     pixels = np.empty((surface.height, surface.width, 3), np.uint8)
     pygame.image.frombuffer(pixels.data, surface.get_size(), "RGB").blit(surface)
     return pixels
+
+
+@lru_cache(maxsize=512)
+def _colour(name: str) -> pygame.Color:
+    return pygame.Color(name)
 
 
 @lru_cache(maxsize=512)

@@ -13,6 +13,7 @@ import pytest
 from support import ROOT, cogzoo, python
 
 from cogzoo.benchmarks.experiment import simulate
+from cogzoo.fitting import load_fits
 
 
 def started(*arguments):
@@ -20,13 +21,14 @@ def started(*arguments):
 
 
 def test_two_commands_at_once_keep_both_results():
-    commands = [started("simulate", "--dyads", dyads) for dyads in (1, 2)]
+    commands = [started("simulate", "--dyads", dyads, "--seed", dyads) for dyads in (1, 2)]
     assert [command.wait() for command in commands] == [0, 0]
     tables = list(Path("runs").rglob("*.csv"))
     assert sorted(pd.read_csv(path)["dyad"].nunique() for path in tables) == [1, 2]
     commands = [started("fit", "wsls", path, "--jobs", 1, "--out", "wsls.json") for path in tables]
     assert [command.wait() for command in commands] == [0, 0]
-    assert sorted(path.read_text().count('"participant"') for path in Path().glob("wsls*.json")) == [1, 2]
+    kept = {each["data_digest"] for path in Path().glob("wsls*.json") for each in load_fits(path).participants}
+    assert len(kept) == 1 + 2
 
 
 @pytest.mark.parametrize(

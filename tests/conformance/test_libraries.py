@@ -62,7 +62,7 @@ def test_assigning_np_random_seeds_the_episodes(make):
 def test_no_agent_takes_observations_of_the_wrong_shape(env_id):
     env = make_batch(env_id, 4)
     width = env.task.observation_space.shape[0]
-    for name in agent_names(env.task):
+    for name in set(agent_names(env.task)) - {"random", "dash"}:  # these two read no observation
         agent = make_agent(name, env.task)
         agent.reset(np.arange(4))
         for shape in [(4, width + 8), (4, width - 1), (2, width), (9, width), (width,)]:

@@ -15,7 +15,7 @@ class Dash(Agent):
     """Runs for the cure, whatever happens."""
 
     def act(self, observations: Array) -> Array:
-        return np.full(len(self.checked(observations)), RIGHT)
+        return np.full(len(observations), RIGHT)
 
 
 class Scripted(Agent):
