@@ -10,7 +10,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _STARTED = time.time_ns()
 _COGZOO = Path(__file__).parents[1]
 _RELATIVE = "."  # stands for the importer's own package
@@ -46,9 +46,17 @@ def _read(file: str, modified: int) -> tuple[bytes, list[tuple[str, str, bool]]]
     for node in _imports(ast.parse(source), in_functions=not Path(file).is_relative_to(_COGZOO)):
         for alias in node.names:
             if found := _locate(Path(file), node, alias.name):
-                package, path = found
-                imported.append((package, str(path), any(map(path.is_relative_to, _LIBRARIES))))
+                package, root, path = found
+                imported.append((package, str(path), _holds_libraries(root)))
     return hashlib.sha256(source).digest(), imported
+
+
+@lru_cache(maxsize=64)
+def _holds_libraries(folder: Path) -> bool:
+    """Installers leave their records beside the packages, wherever those are: a user's site, or a --target."""
+    return (
+        folder.is_relative_to(_STANDARD_LIBRARY) or any(folder.glob("*.dist-info")) or "dist-packages" in folder.parts
+    )
 
 
 def _imports(node: ast.AST, in_functions: bool) -> Iterator[ast.Import | ast.ImportFrom]:
@@ -60,8 +68,8 @@ def _imports(node: ast.AST, in_functions: bool) -> Iterator[ast.Import | ast.Imp
             yield from _imports(child, in_functions)
 
 
-def _locate(importer: Path, node: ast.Import | ast.ImportFrom, name: str) -> tuple[str, Path] | None:
-    """By path, since a package's submodules may not have been imported yet."""
+def _locate(importer: Path, node: ast.Import | ast.ImportFrom, name: str) -> tuple[str, Path, Path] | None:
+    """The package, the folder that holds it, and the file. By path, since submodules may not have been imported yet."""
     parts = name.split(".") if isinstance(node, ast.Import) else [*filter(None, (node.module or "").split(".")), name]
     if isinstance(node, ast.ImportFrom) and node.level:
         package, root = _RELATIVE, importer.parents[node.level - 1]
@@ -77,5 +85,5 @@ def _locate(importer: Path, node: ast.Import | ast.ImportFrom, name: str) -> tup
     for module in (root.joinpath(*parts), root.joinpath(*parts[:-1])):
         for path in (module / "__init__.py", module.with_suffix(".py")):
             if path.is_file():
-                return package, path
+                return package, root, path
     return None

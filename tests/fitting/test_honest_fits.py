@@ -150,3 +150,14 @@ def test_the_digest_of_a_users_code_follows_every_import_and_doubts_a_later_edit
     assert digests[0] == digests[1] != digests[2]
     edit = "import time; time.sleep(0.05); open('mine.py', 'a').write('#')"
     assert python("-c", script.format(edit)).stdout == "None\n"
+
+
+def test_the_digest_stops_at_libraries_wherever_they_are_installed():
+    Path("target/library-1.0.dist-info").mkdir(parents=True)
+    Path("mine.py").write_text("import sys\nsys.path.append('target')\nimport library\n")
+    script = "import mine; from cogzoo.support.sources import source_digest; print(source_digest('mine'))"
+    digests = []
+    for value in (1, 2):
+        Path("target/library.py").write_text(f"value = {value}")
+        digests.append(python("-c", script).stdout)
+    assert digests[0] == digests[1] != "None\n"
