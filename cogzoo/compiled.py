@@ -1,16 +1,19 @@
 """How cogzoo compiles a function, and the types that kernels pass around."""
 
+import logging
 import os
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from types import FunctionType
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 import numpy.typing as npt
+from numba.core import event
 from platformdirs import user_cache_path
 
 from cogzoo.support.sources import source_digest
@@ -40,17 +43,22 @@ _config: Any = numba.config  # its attributes are made at run time
 
 def jit(function: _Function) -> _Function:
     """Compile a function with numba on first use, and keep the result on disk until its sources change."""
-    return _cached(function, counts_references=True)
+    return _cached(function)
 
 
 def kernel(function: _Function) -> _Function:
     """As `jit`, and faster, for a function that creates no array. It may call `jit` functions that do."""
-    return _cached(function, counts_references=False)
+    return _cached(function, _nrt=False)
+
+
+def vectorised(function: _Function) -> _Function:
+    """As `jit`, but sums may be taken in another order, which lets a loop work on several values at once."""
+    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
 
 
 def inline(function: _Function) -> _Function:
     """For the small steps of a hot loop, where a call would cost as much as the work. They must create no array."""
-    return _njit(function, forceinline=True)
+    return _njit(function, forceinline=True, no_cfunc_wrapper=True)
 
 
 def template(function: _Function) -> _Function:
@@ -58,15 +66,24 @@ def template(function: _Function) -> _Function:
     return _njit(function, inline="always")
 
 
-def _cached(function: _Function, counts_references: bool) -> _Function:
-    folder = _cache_folder(function.__module__)
+@cache
+def without_gil(compiled: _Function) -> _Function:
+    """A twin of a `kernel` that lets other threads run meanwhile. A short call would only lose its turn by that."""
+    function = getattr(compiled, "py_func", compiled)
+    twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    twin.__qualname__ += "_without_gil"  # numba's cache goes by name
+    return cast(_Function, _cached(twin, _nrt=False, nogil=True))
+
+
+def _cached(function: _Function, **options: object) -> _Function:
+    options, folder = {"_nrt": True} | options, _cache_folder(function.__module__)
     if folder is None:
-        return _njit(function, _nrt=counts_references)
+        return _njit(function, **options)
     # numba notices changes to the function's own file only, so each state of its imports gets its own folder.
     chosen_by_user = _config.CACHE_DIR
     _config.CACHE_DIR = str(folder)
     try:
-        return _njit(function, _nrt=counts_references, cache=True)
+        return _njit(function, cache=True, **options)
     finally:
         _config.CACHE_DIR = chosen_by_user
 
@@ -93,3 +110,19 @@ def bound(
     if hasattr(function, "compile"):  # it has none under NUMBA_DISABLE_JIT
         function = function.compile(tuple(map(numba.typeof, (*arguments, *later))))
     return partial(function, *arguments)
+
+
+class _FirstCompilation(event.Listener):
+    has_happened = False
+
+    def on_start(self, started: event.Event) -> None:
+        function = started.data["dispatcher"]
+        if not self.has_happened and str(function.__module__).startswith("cogzoo.") and function.stats.cache_path:
+            self.has_happened = True
+            logging.getLogger("cogzoo").info("Compiling for this machine. It takes some seconds, the first time only.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())

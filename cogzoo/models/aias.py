@@ -11,9 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from cogzoo.compiled import Array, Field, Record, inline, jit, kernel, record_type
-from cogzoo.models.confidence import MAX_LOG_LIKELIHOOD, belief_fields, capacity, most_confident
+from cogzoo.models.confidence import MAX_LOG_LIKELIHOOD, belief_fields, capacity, highest_of, most_confident
 from cogzoo.models.observer import MAX_STEPS, Observer, Simulation
 from cogzoo.models.parameters import parameter
+from cogzoo.models.quadrature import CONFIDENCE, MEAN, VARIANCE, integrate_with_previews
 from cogzoo.randomness import STREAM, below, normal, random_bits, scramble
 
 ACTIVE, RANDOM, SAME, ONCE = range(4)
@@ -58,19 +59,42 @@ def draw_sample(world: Record, category: int) -> None:
 
 
 @inline
-def _simulate_sample(state: Record, category: int) -> None:
+def _after_simulated_sample(state: Record, category: int) -> tuple[float, float]:
+    """The belief's mean and variance."""
     weight = state.variance[category] / (state.variance[category] + state.sigma**2)
-    state.mean[category] += math.sqrt(weight * state.variance[category]) * normal(state)
-    state.variance[category] = weight * state.sigma**2
+    return state.mean[category] + math.sqrt(weight * state.variance[category]) * normal(state), weight * state.sigma**2
 
 
 @inline
-def _confidence_after_one(state: Record, category: int) -> float:
-    held = state.mean[category], state.variance[category]
-    _simulate_sample(state, category)
-    confidence = most_confident(state)[1]
-    state.mean[category], state.variance[category] = held
-    return confidence
+def _most_useful_of_few(state: Record) -> tuple[int, float]:
+    """The category whose simulated sample changes confidence most, and that change. It also notes the choice."""
+    state.choice, state.last_confidence = most_confident(state)
+    category, utility = 0, -1.0
+    for candidate in range(state.n):
+        held = state.mean[candidate], state.variance[candidate]
+        state.mean[candidate], state.variance[candidate] = _after_simulated_sample(state, candidate)
+        change = abs(most_confident(state)[1] - state.last_confidence)
+        state.mean[candidate], state.variance[candidate] = held
+        if change > utility:
+            category, utility = candidate, change
+    return category, utility
+
+
+@jit
+def _most_useful_of_many(state: Record) -> tuple[int, float]:
+    """The same where confidence has no closed form, and the integrals can share their work."""
+    previews = np.empty((state.n, 3))
+    for candidate in range(state.n):
+        previews[candidate, MEAN], previews[candidate, VARIANCE] = _after_simulated_sample(state, candidate)
+    integrate_with_previews(state, previews)
+    state.choice = highest_of(state.confidence, state.n)
+    state.last_confidence = state.confidence[state.choice]
+    category, utility = 0, -1.0
+    for candidate in range(state.n):
+        change = abs(previews[candidate, CONFIDENCE] - state.last_confidence)
+        if change > utility:
+            category, utility = candidate, change
+    return category, utility
 
 
 @jit
@@ -78,7 +102,7 @@ def _confidence_after_all(state: Record) -> float:
     held = np.empty((state.n, 2))
     for category in range(state.n):
         held[category, 0], held[category, 1] = state.mean[category], state.variance[category]
-        _simulate_sample(state, category)
+        state.mean[category], state.variance[category] = _after_simulated_sample(state, category)
     confidence = most_confident(state)[1]
     for category in range(state.n):
         state.mean[category], state.variance[category] = held[category, 0], held[category, 1]
@@ -91,21 +115,19 @@ def choose(state: Record, variant: int, epsilon: float, max_steps: int) -> int:
     if state.queued:  # AISS is part-way through a round
         state.queued -= 1
         return state.queued
-    before = state.last_confidence
-    state.choice, state.last_confidence = most_confident(state)
     if variant == ONCE or state.steps >= max_steps:
+        state.choice, state.last_confidence = most_confident(state)
         return state.n
     if variant == ACTIVE:
-        category, utility = 0, -1.0
-        for candidate in range(state.n):
-            change = abs(_confidence_after_one(state, candidate) - state.last_confidence)
-            if change > utility:
-                category, utility = candidate, change
-    elif variant == RANDOM:
-        category = below(state, state.n)
-        utility = abs(state.last_confidence - before) if state.steps else math.inf
+        category, utility = _most_useful_of_many(state) if state.n > 3 else _most_useful_of_few(state)
     else:
-        category, utility = state.n - 1, abs(_confidence_after_all(state) - state.last_confidence)
+        before = state.last_confidence
+        state.choice, state.last_confidence = most_confident(state)
+        if variant == RANDOM:
+            category = below(state, state.n)
+            utility = abs(state.last_confidence - before) if state.steps else math.inf
+        else:
+            category, utility = state.n - 1, abs(_confidence_after_all(state) - state.last_confidence)
     if utility <= epsilon:
         return state.n
     state.steps += 1

@@ -9,15 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cogzoo.compiled import Array, Field, Record, inline, jit, kernel, record_type
-from cogzoo.models.normal import cdf, gauss_legendre, pdf_over_cdf
+from cogzoo.models.normal import cdf, gauss_legendre
+from cogzoo.models.quadrature import REACH, integrate_all
 
 MAX_CATEGORIES = 32
 MAX_LOG_LIKELIHOOD = 1e6
-_REACH = 4.8  # SDs beyond which a belief counts as all on one side
-_PANEL = 2.2  # SDs of the narrowest belief still in play
-
-
-_RULE_3, _RULE_5, _RULE_8 = map(gauss_legendre, (3, 5, 8))
+_RULE_3, _RULE_8 = map(gauss_legendre, (3, 8))
 
 
 def capacity(n_categories: int) -> int:
@@ -78,10 +75,10 @@ def most_confident(belief: Record) -> tuple[int, float]:
 
 @kernel
 def _most_confident_of_many(belief: Record) -> tuple[int, float]:
-    best = _highest(belief.mean, belief.n)
+    best = highest_of(belief.mean, belief.n)
     if belief.n > 3:
         integrate_all(belief)
-        best = _highest(belief.confidence, belief.n)
+        best = highest_of(belief.confidence, belief.n)
         return best, belief.confidence[best]
     leader, highest = best, _closed_form(belief, best)
     if highest < 0.5:
@@ -96,7 +93,7 @@ def _most_confident_of_many(belief: Record) -> tuple[int, float]:
 @inline
 def best_choice(belief: Record) -> int:
     """The category of highest confidence, without the integral where a bound settles it."""
-    leader = _highest(belief.mean, belief.n)
+    leader = highest_of(belief.mean, belief.n)
     at_least = 1.0
     for rival in range(belief.n):
         at_least -= cdf(_lead(belief, rival, leader)) * (rival != leader)
@@ -107,7 +104,7 @@ def best_choice(belief: Record) -> int:
 
 
 @inline
-def _highest(values: Array, count: int) -> int:
+def highest_of(values: Array, count: int) -> int:
     best = 0
     for i in range(1, count):
         best = i if values[i] > values[best] else best
@@ -137,7 +134,7 @@ def _closed_form(belief: Record, i: int) -> float:
     k = (belief.mean[i] - belief.mean[other]) * scale_other
     correlation = belief.variance[i] * scale_one * scale_other
     independent = cdf(h) * cdf(k)
-    if max(abs(h), abs(k)) > _REACH:
+    if max(abs(h), abs(k)) > REACH:
         return independent
     if correlation <= 0.6:
         return independent + _dependence(h, k, correlation, _RULE_3)
@@ -156,37 +153,3 @@ def _dependence(h: float, k: float, correlation: float, rule: Array) -> float:
         plus, minus = 1 + t * t, 1 - t * t
         total += rule[node, 1] / plus * math.exp(plus * (2 * h * k * t - (h * h + k * k) / 2 * plus) / minus**2)
     return total * end / math.pi
-
-
-@jit
-def integrate_all(belief: Record) -> None:
-    """Fill `belief.confidence`: each density times the others' CDFs, in panels that widen as beliefs drop out."""
-    origin = belief.mean[_highest(belief.mean, belief.n)]
-    scratch = np.empty((3, belief.n))  # centre, 1 / SD, and where the belief ends
-    x = -math.inf
-    for i in range(belief.n):
-        sd, centre = math.sqrt(belief.variance[i]), belief.mean[i] - origin
-        scratch[0, i], scratch[1, i], scratch[2, i] = centre, 1 / sd, centre + _REACH * sd
-        belief.confidence[i], x = 0.0, max(x, centre - _REACH * sd)
-    while True:
-        sharpest = 0.0
-        for i in range(belief.n):
-            if scratch[2, i] > x:
-                sharpest = max(sharpest, scratch[1, i])
-        if sharpest == 0:
-            break
-        width = _PANEL / sharpest
-        for node in range(len(_RULE_5)):
-            at, weight = x + width * _RULE_5[node, 0], width * _RULE_5[node, 1]
-            for i in range(belief.n):
-                if scratch[2, i] > x:
-                    weight *= cdf((at - scratch[0, i]) * scratch[1, i])
-            for i in range(belief.n):
-                if scratch[2, i] > x:
-                    belief.confidence[i] += weight * scratch[1, i] * pdf_over_cdf((at - scratch[0, i]) * scratch[1, i])
-        x += width
-    total = 0.0
-    for i in range(belief.n):
-        total += belief.confidence[i]
-    for i in range(belief.n):
-        belief.confidence[i] /= total

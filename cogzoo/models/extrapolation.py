@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cogzoo.compiled import Array, inline, jit, template
-from cogzoo.models.normal import cdf, gauss_legendre, pdf_over_cdf
+from cogzoo.models.normal import cdf, gauss_legendre, pdf
 
 _REACH = 3.9  # SDs
 _FINE_RULE, _ROUGH_RULE = gauss_legendre(6), gauss_legendre(3)
@@ -113,7 +113,7 @@ def _all_fail(line: Numbers, noise: float, first: float, count: int, rule: Array
 @inline
 def _normal_node(low: float, high: float, rule: Array, node: int) -> tuple[float, float]:
     z = low + (high - low) * rule[node, 0]
-    return z, rule[node, 1] * cdf(z) * pdf_over_cdf(z)
+    return z, rule[node, 1] * pdf(z)
 
 
 @inline

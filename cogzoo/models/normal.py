@@ -1,4 +1,4 @@
-"""The standard normal distribution from tables, for inner loops. Absolute errors are below 1e-6."""
+"""The standard normal distribution, for inner loops. Absolute errors are below 2e-6."""
 
 import math
 
@@ -10,7 +10,8 @@ from cogzoo.compiled import Array, inline
 _REACH, _PER_UNIT = 8.5, 256
 _POINTS = np.arange(-_REACH * _PER_UNIT, _REACH * _PER_UNIT + 2) / _PER_UNIT
 _CDF = np.array([0.5 * math.erfc(-z / math.sqrt(2)) for z in _POINTS])
-_PDF_OVER_CDF = np.exp(-0.5 * _POINTS**2) / math.sqrt(2 * math.pi) / _CDF
+_PDF = np.exp(-0.5 * _POINTS**2) / math.sqrt(2 * math.pi)
+_COEFFICIENTS = (0.0000053830, 0.0000488906, 0.0000380036, 0.0032776263, 0.0211410061, 0.0498673470, 1.0)
 
 
 def gauss_legendre(count: int) -> Array:
@@ -33,6 +34,18 @@ def cdf(z: float) -> float:
 
 
 @inline
-def pdf_over_cdf(z: float) -> float:
+def pdf(z: float) -> float:
     below, above, part = _locate(z)
-    return _PDF_OVER_CDF[below] + part * (_PDF_OVER_CDF[above] - _PDF_OVER_CDF[below])
+    return _PDF[below] + part * (_PDF[above] - _PDF[below])
+
+
+@inline
+def cdf_and_pdf(z: float) -> tuple[float, float]:
+    """By arithmetic alone, which a loop can do for several values at once (Abramowitz & Stegun, 26.2.19)."""
+    size = min(abs(z), _REACH)
+    value = slope = 0.0
+    for coefficient in _COEFFICIENTS:
+        value, slope = value * size + coefficient, slope * size + value
+    inverse = 1 / value
+    tail = 0.5 * inverse**16
+    return 1 - tail if z > 0 else tail, 16 * tail * slope * inverse if size < _REACH else 0.0

@@ -6,7 +6,10 @@ from scipy import integrate, special, stats
 
 from cogzoo.agents import run
 from cogzoo.benchmarks.model_speed import riemann_aias
+from cogzoo.compiled import record_type
 from cogzoo.models import AIAS, AIRS, AISS, AISSOnce, Bayes, Difference, Max, Race, comparative_confidence
+from cogzoo.models.confidence import belief_fields
+from cogzoo.models.quadrature import integrate_with_previews
 from cogzoo.randomness import normals, streams
 from cogzoo.reproduce.hick import mean_samples
 
@@ -144,3 +147,18 @@ def test_extreme_valid_input_ends_with_finite_answers(model, count):
 def test_mistakes_name_their_cause(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("count", [4, 9, 32])
+def test_previews_share_an_integral_and_match_their_own(count):
+    random = np.random.default_rng(count)
+    means, sds = random.normal(0, 1, count), random.uniform(0.2, 1, count)
+    new_means, new_sds = random.normal(means, sds), sds / 2**0.5
+    belief = np.zeros(1, record_type(belief_fields(count)))
+    belief["n"], belief["mean"][0, :count], belief["variance"][0, :count] = count, means, sds**2
+    previews = np.column_stack([new_means, new_sds**2, np.zeros(count)])
+    integrate_with_previews(belief[0], previews)
+    for changed in np.eye(count, dtype=bool)[:4]:
+        after = np.where(changed, new_means, means), np.where(changed, new_sds, sds)
+        expected = max(confidence_by_adaptive_quadrature(*after, i) for i in np.argsort(-after[0])[:6])
+        assert previews[changed, 2] == pytest.approx(expected, abs=1e-4)
