@@ -11,9 +11,10 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from cogzoo import checks
-from cogzoo.compiled import Array, Field, bound, field_names, record_type
+from cogzoo.compiled import Array, Field, bound, field_names, record_type, without_gil
 from cogzoo.envs.picture import Bitmap, Picture
 from cogzoo.envs.task import Task
+from cogzoo.envs.threads import shares_of, step_in_shares
 from cogzoo.randomness import STREAM, keys, next_episodes
 
 if TYPE_CHECKING:
@@ -212,9 +213,23 @@ class CompiledGame(Game):
     def step(self, actions: Array, observations: Array, rewards: Array, terminated: Array, results: Array) -> int:
         arrays = actions, observations, rewards, terminated, results
         if self._bound_tables is not self.tables:
-            _, step = self.kernels
-            self._bound_step, self._bound_tables = bound(step, *self.tables, later=arrays), self.tables
+            self._bound_step, self._bound_tables = self._bind_step(arrays), self.tables
         return self._bound_step(*arrays)
+
+    def tables_of(self, rows: Array) -> tuple[object, ...] | None:
+        """Write this to let large batches step on several threads: `tables` for a slice of `rows`.
+
+        Whatever else the kernels write to must be new for each call.
+        """
+        return None
+
+    def _bind_step(self, arrays: tuple[Array, ...]) -> Callable[..., int]:
+        (_, step), shares = self.kernels, shares_of(len(self.rows))
+        parts = [self.tables_of(self.rows[share]) for share in shares] if len(shares) > 1 else [None]
+        if parts[0] is None:
+            return bound(step, *self.tables, later=arrays)
+        steps = [bound(without_gil(step), *tables or (), later=arrays) for tables in parts]
+        return partial(step_in_shares, list(zip(steps, shares, strict=True)))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_bound_step": None, "_bound_tables": None}

@@ -1,6 +1,12 @@
 """Every native batch against the libraries' own loops over single environments."""
 
+import multiprocessing
+import os
+import threading
+import warnings
+
 import gymnasium
+import numba
 import numpy as np
 import pytest
 from cases import every_case, every_id
@@ -9,6 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from cogzoo.conformance.case import assert_same, random_actions
 from cogzoo.envs import BatchEnv
+from cogzoo.envs.threads import ROWS_FOR_A_THREAD
 from cogzoo.training import SeatVecEnv
 
 
@@ -54,3 +61,23 @@ def test_a_batch_refuses_bad_actions_and_steps_out_of_turn(env_id):
     with pytest.raises(ResetNeeded, match="reset_mask"):
         for actions in random_actions(env, 2000):
             env.step(actions)
+
+
+@pytest.mark.parametrize("env_id", ["ZombieEscapeTeam", "AIASSampling", "Gabor", "Urn"])
+def test_threads_change_no_result_and_a_forked_worker_still_steps(env_id, monkeypatch):
+    def digest(threads):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        env = gymnasium.make_vec(f"cogzoo/{env_id}-v0", 3 * ROWS_FOR_A_THREAD + 5)
+        env.reset(seed=0)
+        env.action_space.seed(0)
+        steps = [env.step(env.action_space.sample()) for _ in range(12)]
+        return hash(b"".join(part.tobytes() for *arrays, info in steps for part in (*arrays, *info.values())))
+
+    alone = digest(1)
+    assert digest(3) == alone
+    assert any(thread.name.startswith("cogzoo") for thread in threading.enumerate())
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Python's, of any fork beside threads
+        child = multiprocessing.get_context("fork").Process(target=lambda: os._exit(digest(3) != alone), daemon=True)
+        child.start()
+    child.join(60)
+    assert child.exitcode == 0

@@ -29,8 +29,11 @@ class CategorizationGame(CompiledGame):
         self.rows = np.zeros(count, rules.GAME)
         self.rows["scored"], self.rows["n_cells"] = self.task.reward == "score", len(in_play)
         self.rows["cells"][:, : len(in_play)] = in_play
-        self.tables = (rules.Tables(self.rows, self.cells, self.recorded),)
+        self.tables = self.tables_of(self.rows)
         self._has_categories = bool((self.recorded["category"] != rules.NO_CATEGORY).all())
+
+    def tables_of(self, rows: Array) -> tuple[object, ...]:
+        return (rules.Tables(rows, self.cells, self.recorded),)
 
     def _task_for_recorded_trials(self, arguments: Options) -> Categorization:
         return self.task

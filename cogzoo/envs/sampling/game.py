@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cogzoo.compiled import Array
 from cogzoo.envs.categorization.stimuli import CELL
 from cogzoo.envs.game import CompiledGame
 from cogzoo.envs.picture import Picture
@@ -18,16 +19,19 @@ class SamplingGame(CompiledGame):
 
     def __init__(self, count: int, **arguments: object) -> None:
         self.task = task = self.task_type.from_arguments(arguments)
-        cells, pool = np.zeros(0, CELL), np.empty((0, 0))
+        self._cells, self._pool = np.zeros(0, CELL), np.empty((0, 0))
         if not isinstance(task.task, str):
-            pool = task.task
+            self._pool = task.task
         elif stimuli := STIMULI.get(task.task):
-            cells = stimuli.cells[stimuli.cells_in_play]
+            self._cells = stimuli.cells[stimuli.cells_in_play]
         self.rows = np.zeros(count, rules.game_type(task.n_categories))
         self.rows["n"] = task.n_categories
         for name in ("sigma", "prior_mean", "prior_sd", "cost", "max_samples"):
             self.rows[name] = getattr(task, name)
-        self.tables = (rules.Tables(self.rows, cells, pool),)
+        self.tables = self.tables_of(self.rows)
+
+    def tables_of(self, rows: Array) -> tuple[object, ...]:
+        return (rules.Tables(rows, self._cells, self._pool),)
 
     def picture(self, row: int) -> Picture:
         return picture(self.rows[row : row + 1].copy()[0])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cogzoo.compiled import Array
 from cogzoo.envs.game import CompiledGame
 from cogzoo.envs.picture import Picture
 from cogzoo.envs.urn import rules
@@ -21,9 +22,12 @@ class UrnGame(CompiledGame):
         self.rows = np.zeros(count, rules.GAME)
         self.rows["sample_size"], self.rows["n_others"] = task.sample_size, task.n_others
         self.rows["expected"] = task.reward == "expected"
-        observer = task.observer()
+        self.tables = self.tables_of(self.rows)
+
+    def tables_of(self, rows: Array) -> tuple[object, ...]:
+        observer = self.task.observer()
         responses = np.exp(observer.log_responses).cumsum(1)
-        self.tables = (rules.Tables(self.rows, responses, observer.table(task.n_others), new_cache()),)
+        return (rules.Tables(rows, responses, observer.table(self.task.n_others), new_cache()),)
 
     def picture(self, row: int) -> Picture:
         return picture(self.rows[row])

@@ -36,7 +36,10 @@ class TeamGame(CompiledGame):
         self.rows["whole_condition"] = task.episode == "condition"
         self.rows["shaped"] = task.reward == "margin"
         self.rows["wanted"] = -1
-        self.tables = (episodes.Tables(self.rows, self.pool),)
+        self.tables = self.tables_of(self.rows)
+
+    def tables_of(self, rows: Array) -> tuple[object, ...]:
+        return (episodes.Tables(rows, self.pool),)
 
     def take_options(self, chosen: Array, options: Options) -> None:
         if "condition_index" in options:
