@@ -81,9 +81,13 @@ def _next_episodes(states: Array, episodes: Array) -> None:
         states[i], episodes[i] = row.stream, row.episodes
 
 
-@jit
 def keys(seeds: Array, salt: int = 0) -> Array:
     """Starting states for these seeds, unrelated for neighbouring seeds and for different salts."""
+    return _keys(seeds, salt)  # numba would compile once more for a call that leaves the salt out
+
+
+@jit
+def _keys(seeds: Array, salt: int) -> Array:
     states = np.empty(len(seeds), np.uint64)
     for i in range(len(seeds)):
         states[i] = scramble(scramble(seeds[i] + _STRIDE) + np.uint64(salt))

@@ -37,9 +37,9 @@ class Agent(ABC):
 
     def replace(self, rows: Array, seeds: Array) -> None:
         """Put new participants in these rows, and leave the others as they are."""
-        if len(self.memory[rows]) != len(seeds):
-            raise ValueError(f"Give one seed for each of the {len(self.memory[rows])} rows, not {len(seeds)}.")
-        self.memory[rows] = 0
+        if (count := len(self.memory["stream"][rows])) != len(seeds):
+            raise ValueError(f"Give one seed for each of the {count} rows, not {len(seeds)}.")
+        self.memory[rows] = np.zeros(1, self.memory.dtype)
         self.memory["stream"][rows] = keys(as_seeds(seeds), 1)
 
     @abstractmethod

@@ -54,13 +54,21 @@ def make_agent(agent: AgentSpec, task: Task, **more: object) -> Agent:
         task: The settings that it will play, which an environment has as its `task`.
         **more: Further arguments of the agent.
     """
+    return agent_maker(agent, task, **more)()
+
+
+def agent_maker(agent: AgentSpec, task: Task, **more: object) -> Callable[[], Agent]:
+    """For making the same agent many times. A file is read now, and only once."""
     if isinstance(agent, Agent):
         if type(agent.task) is not type(task) or agent.task.observation_space != task.observation_space:
             raise ValueError(f"This {type(agent).__name__} was made for {agent.task}, not for {task}.")
         checks.known("argument of an agent that is already made", more, [])
-        return deepcopy(agent)
+        return partial(deepcopy, deepcopy(agent))
     name, arguments = _split_arguments(agent) if isinstance(agent, str) else (agent, {})
-    factory, arguments = _factory(name, task), arguments | more
+    return partial(_make, name, _factory(name, task), task, arguments | more)
+
+
+def _make(name: AgentSpec, factory: Factory, task: Task, arguments: dict[str, object]) -> Agent:
     advice = (
         f"{getattr(name, '__name__', name)} must take the task and return a cogzoo.agents.Agent. "
         "To play by a function of the observations, make it the `act` method of an Agent."

@@ -14,7 +14,7 @@ from cogzoo.fitting.search import spread_out
 from cogzoo.fitting.space import Space
 from cogzoo.models import BLE
 from cogzoo.models.parameters import Parameters
-from cogzoo.models.roles import p_wins
+from cogzoo.models.roles import p_wins, unknown_chances
 
 _SCATTERED = 256
 _ROUNDS = ((20, 5), (8, 8), (4, 10))  # how many of the best points go on, and for how many iterations
@@ -29,7 +29,7 @@ class _Search:
 
     def advantages(self, point: Array, rough: bool) -> Array:
         """The top player's chance of a win as the baiter, less the bottom one's."""
-        chances = p_wins(tuple(self.prior_space.values(point)), self.known, rough)
+        chances = p_wins(tuple(self.prior_space.values(point)), self.known, rough, unknown_chances())
         return chances[:, 0] - chances[:, 1]
 
     def regression(self, advantages: Array) -> tuple[float, Array, Array]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -133,7 +134,11 @@ class BLE(RoleModel):
 
     def p_wins(self, known: Array) -> Array:
         """(histories, baiter)"""
-        return p_wins(self.prior, known, False)
+        return p_wins(self.prior, known, False, self._untried)
+
+    @cached_property
+    def _untried(self) -> Array:
+        return unknown_chances()
 
     def p_baiter(self, known: Array, baiters: Array) -> Array:
         top, bottom = self.p_wins(known).T
@@ -142,9 +147,14 @@ class BLE(RoleModel):
         )
 
 
+def unknown_chances() -> Array:
+    """Where `p_wins` keeps one prior's chance for a role that has not been tried, by the trials left."""
+    return np.full(LOSSES_ALLOWED + 1, -1.0)
+
+
 @jit
-def p_wins(prior: tuple[float, ...], known: Array, rough: bool) -> Array:
-    chances, untried = np.empty((len(known), 2)), np.full(LOSSES_ALLOWED + 1, -1.0)
+def p_wins(prior: tuple[float, ...], known: Array, rough: bool, untried: Array) -> Array:
+    chances = np.empty((len(known), 2))
     for row in range(len(known)):
         history = known[row]
         left = min(max(LOSSES_ALLOWED - history.losses, 0), LOSSES_ALLOWED)

@@ -49,9 +49,10 @@ class PacedPolicy(PolicyAgent):
 
 @jit
 def _due(observations: Array, memory: Array, frame_skip: int) -> Array:
-    due = np.zeros(len(memory), np.bool_)
+    due, count = np.empty(len(memory), np.int64), 0
     for row in range(len(memory)):
         ticks = ticks_seen(observations[row])
         if ticks == 0 or ticks >= memory[row].next_choice:
-            due[row], memory[row].next_choice = True, (ticks // frame_skip + 1) * frame_skip
-    return np.flatnonzero(due)
+            due[count], memory[row].next_choice = row, (ticks // frame_skip + 1) * frame_skip
+            count += 1
+    return due[:count]

@@ -6,7 +6,7 @@ baiting once chased. All four scale with its clumsiness, which is 0 at full skil
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from cogzoo.compiled import Array, Record, inline, jit
@@ -59,7 +59,7 @@ class Population(Model):
 
     @property
     def numbers(self) -> tuple[float, ...]:
-        return tuple(asdict(self).values())
+        return float(self.skill), float(self.spread), float(self.novice)
 
 
 @inline

@@ -31,8 +31,13 @@ class Solution:
 
 def start_of(task: ZombieEscape, condition: Condition, first_target: int = 0) -> Array:
     trial = task.blank_trials(1)
-    rules.place(trial[0], *condition.geometry, first_target)
+    _place(trial, condition.geometry, first_target)
     return trial
+
+
+@jit
+def _place(trials: Array, geometry: tuple[float, ...], first_target: int) -> None:
+    rules.place(trials[0], geometry[0], geometry[1], geometry[2], geometry[3], first_target)
 
 
 def _rules_only(task: ZombieEscape) -> ZombieEscape:
