@@ -4,14 +4,12 @@ import gc
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
-from statistics import median
 from typing import Any, cast
 
 import gymnasium
@@ -21,16 +19,15 @@ from gymnasium.spaces import Discrete
 
 from cogzoo.agents.catalog import agent_names
 from cogzoo.agents.loop import play, seat
-from cogzoo.benchmarks import model_speed
+from cogzoo.benchmarks import model_speed, training_speed
+from cogzoo.benchmarks.timing import Stepper, race, timed
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import declarations, gymnasium_ids, pettingzoo_ids
 from cogzoo.support.rows import Row
 
 BATCH_SIZES = (16, 1024, 65_536)
-ROUNDS = 7
 _COSTLY_STEP = 5e-6  # seconds per game; an environment whose step plays a whole trial is left out of the longest runs
-Stepper = Callable[[int], object]  # takes this many steps
 
 
 def single(env_id: str, seed: int, **arguments: Any) -> Stepper:
@@ -74,24 +71,6 @@ def batch(env_id: str, size: int, seed: int, **arguments: Any) -> Stepper:
             env.step(action)
 
     return steps
-
-
-def race(contenders: dict[str, Stepper], seconds: float) -> dict[str, float]:
-    """Each one's median seconds a step. They take turns, so that a busy spell falls on all alike."""
-    counts = {}
-    for name, steps in contenders.items():
-        counts[name] = 1
-        # The faster of two, since the first may have compiled something.
-        while min(_timed(steps, counts[name]), _timed(steps, counts[name])) < seconds / ROUNDS / 1.5:
-            counts[name] *= 2
-    times = [[_timed(steps, counts[name]) / counts[name] for name, steps in contenders.items()] for _ in range(ROUNDS)]
-    return {name: median(column) for name, column in zip(contenders, zip(*times, strict=True), strict=True)}
-
-
-def _timed(steps: Stepper, count: int) -> float:
-    start = time.perf_counter()
-    steps(count)
-    return time.perf_counter() - start
 
 
 def _is_costly(env_id: str) -> bool:
@@ -200,7 +179,7 @@ def commands(seed: int, seconds: float) -> Iterator[Row]:
         arguments = [sys.executable, "-m", "cogzoo", *command.split()]
         with tempfile.TemporaryDirectory() as folder:
             run = partial(subprocess.run, arguments, check=True, capture_output=True, cwd=folder)
-            times = [_timed(lambda _: run(), 1) for _ in range(2)]  # noqa: B023
+            times = [timed(lambda _: run(), 1) for _ in range(2)]  # noqa: B023
         yield {"group": "commands", "name": f"cogzoo {command}", "seconds": min(times)}
 
 
@@ -221,5 +200,6 @@ PARTS = {
     "agents": agents,
     "models": model_speed.models,
     "commands": commands,
+    "training": training_speed.training,
 }
 ON_REQUEST = {"fitting": model_speed.fitting}  # needs the human data, and minutes

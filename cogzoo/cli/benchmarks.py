@@ -107,7 +107,7 @@ def cross_play(
 def speed(
     part: Annotated[
         list[str] | None,
-        typer.Option(help="Only environments, memory, sb3, rendering, agents, models, commands or fitting."),
+        typer.Option(help="Only environments, memory, sb3, rendering, agents, models, commands, training or fitting."),
     ] = None,
     seconds: Annotated[float, typer.Option(min=0.001, help="Timing for each entry.")] = 0.5,
     seed: Seed = 0,

@@ -14,22 +14,17 @@ from cogzoo.tasks.zombie_escape import TWO_PLAYER_ID
 
 app = typer.Typer()
 Dyads = Annotated[int, typer.Option(min=1, help="How many to simulate.")]
-DEMO_STEPS = 2_200_000
-DEMO_CONDITIONS = ["all", *[4, 5, 6] * 4]  # so short a run wins the three tight ones only if it meets them often
 
 
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option(help="A numbered folder beside it is used if it exists.")] = Path("runs/demo"),
-    steps: Steps = DEMO_STEPS,
+    steps: Steps = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Train a PPO pair on Zombie Escape for under a minute, compare it, and record a GIF."""
-    env_args: dict[str, object] = {"condition": DEMO_CONDITIONS}
-    policy = Path(
-        run_training(TWO_PLAYER_ID, out, "ppo", seed, steps, env_args, overwrite=False, numbered=True)["policy"]
-    )
+    """Train a PPO pair on Zombie Escape until it wins, compare it, and record a GIF."""
+    policy = Path(run_training(TWO_PLAYER_ID, out, "ppo", seed, steps, {}, overwrite=False, numbered=True)["policy"])
 
     from cogzoo.benchmarks.evaluation import evaluate
     from cogzoo.benchmarks.video import record_video

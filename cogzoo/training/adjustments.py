@@ -3,12 +3,10 @@
 from typing import Any
 
 import torch
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
 from cogzoo.agents.policy import Network
-from cogzoo.compiled import Array
 
 _SOFTENING = 0.3  # a trained policy is nearly deterministic, and would explore nothing
 
@@ -49,19 +47,3 @@ def start_from(policy: torch.nn.Module, network: Network) -> None:
         layer.weight.data.zero_()
         layer.weight.data[:, : len(weights)] = torch.tensor(weights.T * scale)
         layer.bias.data[:] = torch.tensor(biases * scale)
-
-
-class CostlyLosses(VecEnvWrapper):
-    """Takes `cost` off the reward of each lost trial."""
-
-    def __init__(self, env: VecEnv, cost: float) -> None:
-        super().__init__(env)
-        self.cost = cost
-
-    def reset(self) -> Any:
-        return self.venv.reset()
-
-    def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
-        observations, rewards, dones, infos = self.venv.step_wait()
-        rewards[[row for row, info in enumerate(infos) if info.get("success") is False]] -= self.cost
-        return observations, rewards, dones, infos

@@ -16,10 +16,9 @@ from stable_baselines3.common.vec_env import (
 
 from cogzoo.envs import Task
 from cogzoo.support.rows import Row
-from cogzoo.training.adjustments import CostlyLosses
 
 ATTRIBUTE = "cogzoo_provenance"
-_HARMLESS = (VecMonitor, VecCheckNan, VecVideoRecorder, CostlyLosses)
+_HARMLESS = (VecMonitor, VecCheckNan, VecVideoRecorder)
 
 
 class Provenance(TypedDict):

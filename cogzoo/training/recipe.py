@@ -26,6 +26,9 @@ class Recipe:
         ignored: Columns of the observation that the policy must not use.
         start: A policy to start from.
         cost_of_a_loss: What training takes off the reward of a trial whose `success` is false.
+        retries: The share of training games that start as a recently failed validation episode did, for example in
+            its condition. It needs a `metric` of which 1 is a success, and no `shaping` that changes the conditions.
+        good_enough: A validation score at which training stops early.
         validation_episodes: How many episodes each validation plays.
         validate_every: Steps between validations.
     """
@@ -39,6 +42,8 @@ class Recipe:
     ignored: tuple[int, ...] = ()
     start: Path | None = None
     cost_of_a_loss: float = 0.0
+    retries: float = 0.0
+    good_enough: float | None = None
     validation_episodes: int = 2000
     validate_every: int = 100_000
 
@@ -48,7 +53,8 @@ class Recipe:
 
 
 def network(*widths: int) -> dict[str, object]:
-    return {"net_arch": list(widths), "activation_fn": nn.ReLU}
+    fused_adam = {"fused": True, "eps": 1e-5}  # one call for all weights, with Stable-Baselines3's usual epsilon
+    return {"net_arch": list(widths), "activation_fn": nn.ReLU, "optimizer_kwargs": fused_adam}
 
 
 def falling(start: float, end: float = 0.0) -> LinearSchedule:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3 import A2C, DQN
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
@@ -19,14 +19,16 @@ from cogzoo.agents.policy import About, load_network
 from cogzoo.envs import make_batch
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import declaration, full_id
-from cogzoo.training.adjustments import CostlyLosses, ignore_inputs, start_from
+from cogzoo.training.adjustments import ignore_inputs, start_from
+from cogzoo.training.curriculum import Curriculum
 from cogzoo.training.export import network_of
+from cogzoo.training.fast_ppo import FastMlpPolicy, FastPPO
 from cogzoo.training.provenance import provenance_of
 from cogzoo.training.recipe import Recipe, recipe_for
 from cogzoo.training.run_folder import RunFolder
-from cogzoo.training.vec_env import SeatVecEnv
+from cogzoo.training.vec_env import RecipeEnv
 
-ALGORITHMS = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
+ALGORITHMS = {"ppo": (FastPPO, FastMlpPolicy), "a2c": (A2C, FastMlpPolicy), "dqn": (DQN, "MlpPolicy")}
 CHECKPOINTS = 10
 
 
@@ -67,7 +69,7 @@ def train(
         out: The run's folder.
         algo: "ppo", "a2c", "dqn", or another of the task's recipes, such as "ppo-partner".
         seed: Fixes every random draw.
-        steps: How many steps to train for, in place of the recipe's.
+        steps: How many steps to train for, in place of the recipe's length and its early stop.
         env_args: The environment's arguments, which override the recipe's.
         overwrite: Whether to replace a run that `out` holds. That happens only once this one is complete.
         recipe: A `Recipe` in place of the task's.
@@ -75,19 +77,18 @@ def train(
     """
     declared, env_args = declaration(env_id), dict(env_args or {})
     recipe = recipe or recipe_for(declared, algo)
-    recipe = recipe if steps is None else replace(recipe, steps=steps)
+    recipe = recipe if steps is None else replace(recipe, steps=steps, good_enough=None)
     checks.whole("steps", recipe.steps, 1)
     if declared.with_partner and "partner" in {**recipe.env_args, **env_args}:
         env_id = declared.with_partner
     env_id, validation_args = full_id(env_id), {**recipe.env_args, **env_args}
-    seats = make_batch(env_id, 1, **validation_args).game.seats
-    env = SeatVecEnv(env_id, recipe.n_envs // seats, **{**recipe.env_args, **recipe.shaping, **env_args})
+    env = training_env(env_id, recipe, env_args)
     folder = RunFolder(Path(out), overwrite, f"mean_{env.task.metric or 'return'}")
     validator = _Validator(folder, recipe, env, About(env_id=env_id, env_args=validation_args, seed=seed), report)
     interrupted = False
-    with _reproducible_torch():
+    with reproducible_torch():
         try:
-            model = _new_model(recipe, env, derive_seeds(seed, "training", 1).item())
+            model = new_model(recipe, env, derive_seeds(seed, "training", 1).item())
             model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
             with closing(model.logger):
                 validator.init_callback(model)
@@ -105,11 +106,15 @@ def train(
     return Trained(folder.policy, folder.metric, validator.best, model.num_timesteps, interrupted)
 
 
-def _new_model(recipe: Recipe, env: SeatVecEnv, seed: int) -> BaseAlgorithm:
-    shaped = CostlyLosses(env, recipe.cost_of_a_loss) if recipe.cost_of_a_loss else env
-    model = ALGORITHMS[recipe.algorithm](
-        "MlpPolicy", shaped, seed=seed % 2**32, device="cpu", **deepcopy(recipe.algo_args)
-    )
+def training_env(env_id: str, recipe: Recipe, env_args: Mapping[str, object]) -> RecipeEnv:
+    arguments = {**recipe.env_args, **recipe.shaping, **env_args}
+    seats = make_batch(env_id, 1, **arguments).game.seats
+    return RecipeEnv(env_id, recipe.n_envs // seats, recipe.cost_of_a_loss, **arguments)
+
+
+def new_model(recipe: Recipe, env: RecipeEnv, seed: int) -> BaseAlgorithm:
+    algorithm, policy = ALGORITHMS[recipe.algorithm]
+    model = algorithm(policy, env, seed=seed % 2**32, device="cpu", **deepcopy(recipe.algo_args))
     env.seed(seed)
     if recipe.start:
         start_from(model.policy, load_network(recipe.start))
@@ -118,7 +123,7 @@ def _new_model(recipe: Recipe, env: SeatVecEnv, seed: int) -> BaseAlgorithm:
 
 
 @contextmanager
-def _reproducible_torch() -> Iterator[None]:
+def reproducible_torch() -> Iterator[None]:
     """One thread: the weights then do not depend on the number of cores, and these small nets lose little."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
@@ -135,21 +140,23 @@ class _Validator(BaseCallback):
         self,
         folder: RunFolder,
         recipe: Recipe,
-        env: SeatVecEnv,
+        env: RecipeEnv,
         about: About,
         report: Callable[[int, int, float], None],
     ) -> None:
         super().__init__()
         self.folder, self.recipe, self.about, self.report = folder, recipe, about, report
         self.metric, self.provenance = env.task.metric, provenance_of(env, env.task)
-        self.best = -float("inf")
+        self.env, self.best = env, -float("inf")
+        episodes, seed = recipe.validation_episodes, about["seed"]
+        self.curriculum = Curriculum(env.batch.game.balanced_options(episodes, seed), episodes, recipe.retries, seed)
         self.next_validation = self.checkpoints = 0
 
     def _on_step(self) -> bool:
         if self.num_timesteps >= self.next_validation:
             self.next_validation += min(self.recipe.validate_every, self.recipe.steps // CHECKPOINTS)
             self.validate()
-        return True
+        return self.recipe.good_enough is None or self.best < self.recipe.good_enough
 
     def validate(self) -> None:
         about, steps = self.about, self.model.num_timesteps
@@ -158,6 +165,9 @@ class _Validator(BaseCallback):
             about["env_id"], [network], self.recipe.validation_episodes, about["seed"], about["env_args"], "validation"
         )
         score = float(np.mean(played.trials[self.metric] if self.metric else played.returns))
+        if self.recipe.retries and self.metric:
+            self.curriculum.note(played.trials["episode"], played.trials[self.metric])
+            self.env.autoreset_options = self.curriculum.draw(self.env.batch.num_envs)
         if score >= self.best:
             network.save(self.folder.policy)
             self.best = score

@@ -42,7 +42,7 @@ class SeatVecEnv(VecEnv):
         self._started = True
         self._reset_seeds()
         self._reset_options()
-        return observations.reshape(self.num_envs, -1)
+        return self._by_seat(observations)
 
     def _options_of_games(self) -> list[dict[str, Any]]:
         if len(self._options) != self.num_envs:
@@ -59,7 +59,6 @@ class SeatVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         observations, rewards, ended, _, info = self.batch.step(self._actions)
-        observations, dones = observations.reshape(self.num_envs, -1), ended.repeat(self.seats)
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
         if info:
             rows = np.flatnonzero(info["trial_ended"].repeat(self.seats))
@@ -67,10 +66,20 @@ class SeatVecEnv(VecEnv):
                 for row, value in zip(rows.tolist(), info[name][rows // self.seats].tolist(), strict=True):
                     infos[row][name] = value
         if ended.any():
-            for row, last in zip(np.flatnonzero(dones).tolist(), observations[dones], strict=True):
+            rows = np.flatnonzero(ended.repeat(self.seats))
+            for row, last in zip(rows.tolist(), self._by_seat(observations)[rows], strict=True):
                 infos[row]["terminal_observation"] = last
-            observations = self.batch.reset(options={"reset_mask": ended})[0].reshape(self.num_envs, -1)
-        return observations, rewards.astype(np.float32).repeat(self.seats), dones, infos
+        return *self._after_autoreset(observations, rewards, ended, {}), infos
+
+    def _after_autoreset(
+        self, observations: Array, rewards: Array, ended: Array, options: dict[str, Array]
+    ) -> tuple[Array, Array, Array]:
+        if ended.any():
+            observations, _ = self.batch.reset(options=options | {"reset_mask": ended})
+        return self._by_seat(observations), rewards.astype(np.float32).repeat(self.seats), ended.repeat(self.seats)
+
+    def _by_seat(self, observations: Array) -> Array:
+        return observations.reshape(self.num_envs, *self.task.observation_space.shape)
 
     def get_images(self) -> list[Array]:
         return [frame(self.batch.game, row) for row in range(self.batch.num_envs)]
@@ -102,3 +111,24 @@ class SeatVecEnv(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+class RecipeEnv(SeatVecEnv):
+    """What `train` learns from. Its infos are empty: no algorithm needs them, and they cost more than the steps.
+
+    Attributes:
+        cost_of_a_loss: What is taken off the reward of a trial whose `success` is false.
+        autoreset_options: Reset options for the episodes to come, with one value per game.
+    """
+
+    def __init__(self, env_id: str, n_games: int, cost_of_a_loss: float, /, **env_args: object) -> None:
+        super().__init__(env_id, n_games, **env_args)
+        self.cost_of_a_loss = cost_of_a_loss
+        self.autoreset_options: dict[str, Array] = {}
+        self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        observations, rewards, ended, _, info = self.batch.step(self._actions)
+        if self.cost_of_a_loss and "success" in info:
+            rewards -= self.cost_of_a_loss * (info["trial_ended"] & ~info["success"])
+        return *self._after_autoreset(observations, rewards, ended, self.autoreset_options), self._infos

@@ -2,12 +2,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import VecNormalize
 
 from cogzoo.agents import run
 from cogzoo.agents.policy import load_network
 from cogzoo.training import SeatVecEnv, export_policy, train
+from cogzoo.training.curriculum import Curriculum
+from cogzoo.training.fast_ppo import FastMlpPolicy, FastPPO
 
 
 def weights(folder):
@@ -69,3 +73,21 @@ def test_an_exported_policy_chooses_as_the_model_does(algorithm):
 def test_a_policy_that_needs_a_normaliser_is_not_exported():
     with pytest.raises(ValueError, match="wrapper"):
         export_policy(PPO("MlpPolicy", VecNormalize(SeatVecEnv("ZombieEscape", 1)), device="cpu"))
+
+
+def test_the_fast_policy_computes_what_stable_baselines_does():
+    policy = FastPPO(FastMlpPolicy, SeatVecEnv("ColorClouds", 1), seed=0, device="cpu").policy
+    torch.nn.init.normal_(policy.action_net.weight, std=0.5)
+    observations, actions = torch.randn(50, policy.observation_space.shape[0]), torch.randint(12, (50,))
+    theirs = ActorCriticPolicy.evaluate_actions(policy, observations, actions)
+    torch.testing.assert_close(policy.evaluate_actions(observations, actions), theirs)
+    drawn = policy(observations[:1].repeat(40_000, 1))[0]
+    chances = policy.get_distribution(observations[:1]).distribution.probs[0].detach()
+    torch.testing.assert_close(drawn.bincount(minlength=12) / 40_000, chances, atol=0.008, rtol=0)
+
+
+def test_conditions_that_are_still_lost_are_drawn_more_often():
+    curriculum = Curriculum({"condition_index": np.arange(4)}, 4, share=0.6, seed=0)
+    curriculum.note(np.arange(4), np.array([1, 1, 0, 1]))
+    shares = np.bincount(curriculum.draw(20_000)["condition_index"]) / 20_000
+    assert shares == pytest.approx([0.1, 0.1, 0.7, 0.1], abs=0.01)
