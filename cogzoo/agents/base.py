@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from cogzoo.compiled import Array, Field, kernel, record_type
 from cogzoo.envs import Task
 from cogzoo.envs.partner import Transition
+from cogzoo.envs.pixels import ImageSize
 from cogzoo.randomness import STREAM, as_seeds, keys, uniforms
 
+NO_ANSWER = -1
 SEAT_BIT = np.uint64(2**63)  # a dyad's two seeds differ in this bit alone, so that it can share a coin
 
 
@@ -22,9 +24,15 @@ class Agent(ABC):
         task: The task's settings.
         remembers: The NumPy fields of `memory`, as (name, type) or (name, type, shape).
         memory: A structured array with a row for each participant, which starts at zero.
+        image_size: The (height, width) of the images that it sees, or None if it sees the task's features.
+        adapts: Whether it sees what the environment shows, images or features, whatever its own `image_size`.
+        may_abstain: Whether `act` may give `NO_ANSWER`. Such an episode is reported, and left out of every score.
     """
 
     remembers: Sequence[Field] = ()
+    image_size: ImageSize | None = None
+    adapts = True
+    may_abstain = False
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -49,6 +57,9 @@ class Agent(ABC):
     def update(self, transition: Transition) -> None:  # noqa: B027
         """Learn from a step."""
 
+    def retire(self, rows: Array) -> None:  # noqa: B027
+        """These rows have finished, and only keep the others company. A costly agent can stop thinking about them."""
+
     def log_prob(self, observations: Array, actions: Array) -> Array:
         """For each row, the log-probability that `act` would give this action."""
         raise NotImplementedError(f"{type(self).__name__} has no tractable log_prob.")
@@ -65,6 +76,8 @@ class Agent(ABC):
         """The observations, if they can be this task's for these participants. Compiled code relies on that."""
         if not hasattr(self, "memory"):
             raise ValueError(f"Call reset(seeds) on this {type(self).__name__} before it plays.")
+        if self.image_size:
+            return self._checked_images(np.asarray(observations), self.image_size)
         array, limits = np.asarray(observations, np.float32), self._limits
         if array.shape != (len(self.memory), len(limits)):
             raise ValueError(
@@ -74,6 +87,14 @@ class Agent(ABC):
         if not _within(array, limits):
             raise ValueError(f"The observations hold NaN, or values far outside {self.task.observation_space}.")
         return array
+
+    def _checked_images(self, images: Array, size: ImageSize) -> Array:
+        if images.shape != (shape := (len(self.memory), *size, 3)) or images.dtype != np.uint8:
+            raise ValueError(
+                f"This {type(self).__name__} sees images, so observations must be uint8 with the shape {shape}, "
+                f"not {images.dtype} with the shape {images.shape}."
+            )
+        return images
 
     def checked_transition(self, transition: Transition) -> Transition:
         flags = np.asarray(transition.trial_ended, bool), np.asarray(transition.episode_ended, bool)
@@ -99,6 +120,8 @@ def _within(observations: Array, limits: Array) -> bool:
 
 class Random(Agent):
     """Takes every action equally often."""
+
+    adapts = False
 
     def act(self, observations: Array) -> Array:
         return (self.uniform() * self.task.n_actions).astype(np.int64)

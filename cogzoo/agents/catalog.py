@@ -11,13 +11,17 @@ from copy import deepcopy
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 from cogzoo import checks
 from cogzoo.agents import model_agent
 from cogzoo.agents.base import Agent, Random
+from cogzoo.agents.ensemble import Ensemble
 from cogzoo.agents.fit_file import load_fits, shipped_fits
-from cogzoo.agents.policy import Network, PolicyAgent, load_network
+from cogzoo.agents.policy import Policy
+from cogzoo.agents.policy_agent import PolicyAgent
+from cogzoo.agents.policy_file import POLICY, load_policy, runs_in
+from cogzoo.agents.sb3 import from_sb3
 from cogzoo.envs import Task
 from cogzoo.models import Guessing, Model
 from cogzoo.models.parameters import Parameters
@@ -25,7 +29,7 @@ from cogzoo.registry import Declaration, declaration_of, declarations, resolve
 from cogzoo.support.notices import Notice
 
 Factory: TypeAlias = Callable[..., Agent]
-AgentSpec: TypeAlias = str | PathLike[str] | Agent | Network | type[Model] | Factory
+AgentSpec: TypeAlias = str | PathLike[str] | Agent | Policy | type[Model] | Factory
 
 
 def agent_names(task: Task) -> list[str]:
@@ -48,9 +52,9 @@ def make_agent(agent: AgentSpec, task: Task, **more: object) -> Agent:
     """A new agent.
 
     Args:
-        agent: A name, the path of a policy or a fit, or "module:name", any of which may end in arguments, as in
-            "ppo(sample=True)". From Python it may also be a callable that takes the task, a `Model` class, or an
-            `Agent` to copy.
+        agent: A name, "module:name", or the path of a policy, a run, a fit, a Stable-Baselines3 model or an ONNX
+            graph. Any of these may end in arguments, as in "ppo(sample=True)". From Python it may also be a callable
+            that takes the task, a `Model` class, an `Agent` to copy, or what a `from_` function returns.
         task: The settings that it will play, which an environment has as its `task`.
         **more: Further arguments of the agent.
     """
@@ -65,13 +69,31 @@ def agent_maker(agent: AgentSpec, task: Task, **more: object) -> Callable[[], Ag
         checks.known("argument of an agent that is already made", more, [])
         return partial(deepcopy, deepcopy(agent))
     name, arguments = _split_arguments(agent) if isinstance(agent, str) else (agent, {})
-    return partial(_make, name, _factory(name, task), task, arguments | more)
+    arguments |= more
+    if isinstance(name, (str, PathLike)) and Path(name).suffix.lower() == ".zip" and Path(name).exists():
+        name = from_sb3(name, cast(Any, arguments.pop("normalizer", None)))
+    return partial(_make, name, _factory(name, task), task, arguments)
+
+
+def name_of(agent: AgentSpec) -> str:
+    """What results call it."""
+    return type(agent).__name__ if isinstance(agent, Agent) else getattr(agent, "__name__", str(agent))
+
+
+def runs_of(agent: AgentSpec) -> list[AgentSpec]:
+    """Each run of a folder of several seeds, or else the agent alone."""
+    if not isinstance(agent, (str, PathLike)):
+        return [agent]
+    name = _split_arguments(agent)[0] if isinstance(agent, str) else agent
+    arguments = agent.strip().removeprefix(str(name)) if isinstance(agent, str) else ""
+    runs = runs_in(Path(name)) if name != "" and os.path.isdir(name) else []  # noqa: PTH112 (as in _split_arguments)
+    return [f"{run}{arguments}" for run in runs] or [agent]
 
 
 def _make(name: AgentSpec, factory: Factory, task: Task, arguments: dict[str, object]) -> Agent:
     advice = (
         f"{getattr(name, '__name__', name)} must take the task and return a cogzoo.agents.Agent. "
-        "To play by a function of the observations, make it the `act` method of an Agent."
+        "To play by a function of the observations, wrap it in cogzoo.agents.from_function."
     )
     parameters = list(inspect.signature(factory).parameters.values())[1:]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
@@ -84,12 +106,14 @@ def _make(name: AgentSpec, factory: Factory, task: Task, arguments: dict[str, ob
         raise ValueError(f"{advice} Given the task, it raised {error!r}.") from error
     if not isinstance(made, Agent):
         raise ValueError(f"{advice} It returned {made!r}.")
+    if isinstance(name, str) and name.lower() in map(str.lower, declaration_of(type(task)).agents):
+        made.adapts = False  # a task's own agents are written for its features
     return made
 
 
 def _factory(name: AgentSpec, task: Task) -> Factory:
     declared = declaration_of(type(task))
-    if isinstance(name, Network):
+    if isinstance(name, Policy):
         return partial(_policy_agent, name)
     if isinstance(name, type) and issubclass(name, Model):
         return partial(_model, name, name.__name__)
@@ -135,12 +159,19 @@ def _by_name(name: str, declared: Declaration, task: Task) -> Factory | None:
 def _from_file(path: Path) -> Factory:
     if path.suffix.lower() == ".json":
         return partial(_fitted, path)
-    return partial(_policy_agent, load_network(path / "policy.npz" if path.is_dir() else path))
+    if runs := runs_in(path):
+        return partial(_ensemble, [load_policy(run / POLICY) for run in runs])
+    return partial(_policy_agent, load_policy(path / POLICY if path.is_dir() else path))
 
 
-def _policy_agent(network: Network, task: Task, sample: bool = False) -> Agent:
-    agent_class = resolve(declaration_of(type(task)).policy_agent) or PolicyAgent
-    return agent_class(task, network, sample)
+def _policy_agent(policy: Policy, task: Task, **arguments: object) -> Agent:
+    agent_class: Factory = resolve(declaration_of(type(task)).policy_agent) or PolicyAgent
+    checks.known("argument of a policy", arguments, list(inspect.signature(agent_class).parameters)[2:])
+    return agent_class(task, policy, **arguments)
+
+
+def _ensemble(policies: Sequence[Policy], task: Task, **arguments: object) -> Agent:
+    return Ensemble(task, [_policy_agent(policy, task, **arguments) for policy in policies])
 
 
 def _model(
@@ -171,7 +202,9 @@ def _fitted(path: Path, task: Task, /, participant: object = "any", model: objec
 def people_agent(task: Task, model_class: type[Model], people: Sequence[Parameters], /, **arguments: object) -> Agent:
     """An agent whose every participant is one of `people`, drawn at random."""
     make = resolve(declaration_of(type(task)).model_agent) or model_agent.model_agent
-    return make(task, model_class, people, arguments)
+    agent = make(task, model_class, people, arguments)
+    agent.adapts = False
+    return agent
 
 
 def declared_model(name: str, declared: Declaration) -> type[Model] | None:

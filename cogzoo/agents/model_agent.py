@@ -21,6 +21,7 @@ _Model = TypeVar("_Model")
 
 class ModelAgent(Agent, Generic[_Model]):
     remembers: Sequence[Field] = (("person", "i8"),)
+    adapts = False
 
     def __init__(self, task: Task, models: Sequence[_Model], per_seat: bool = False) -> None:
         """Both seats of a dyad draw the same model, unless `per_seat`."""

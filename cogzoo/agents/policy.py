@@ -1,9 +1,8 @@
-"""Trained policies as plain arrays: the file format, and playing one without torch."""
+"""What a trained policy is, and the plain multi-layer perceptron that most are."""
 
 import json
-import zipfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,14 +12,12 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from cogzoo import checks
-from cogzoo.agents.base import Agent
 from cogzoo.compiled import Array
-from cogzoo.envs import Task
-from cogzoo.support.files import check_format, replacing
-from cogzoo.support.notices import notify
+from cogzoo.envs.pixels import ImageSize
+from cogzoo.support.files import replacing
 from cogzoo.support.rows import Row
 
-FORMAT, VERSION = "cogzoo-policy", 1
+FORMAT = "cogzoo-policy"
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "Tanh": np.tanh,
     "ReLU": lambda values: np.maximum(values, 0, out=values),
@@ -38,11 +35,62 @@ class About(TypedDict, total=False):
     env_id: str
     env_args: Row
     settings: Row  # from `Task.settings`
-    frame_skip: int  # it also governs how the policy plays
+    validation_score: float
+    # These three also govern how the policy plays.
+    frame_skip: int
+    episode: str
+    sample: bool
+
+
+class Policy(ABC):
+    """From observations, and a memory of the episode's earlier ones, to a score for each action.
+
+    Attributes:
+        task: The name of the `Task` class that it learned, if that is known.
+        about: How it was trained.
+        state_size: How many numbers it remembers for each participant. They start an episode at zero.
+        can_sample: Whether the softmax of its scores is a distribution that it learned.
+    """
+
+    task: str | None
+    about: About
+    state_size = 0
+    can_sample = True
+
+    @property
+    @abstractmethod
+    def observation_shape(self) -> tuple[int, ...]: ...
+
+    @property
+    @abstractmethod
+    def n_actions(self) -> int | None:
+        """None if it does not say."""
+
+    @abstractmethod
+    def step(self, observations: Array, state: Array) -> tuple[Array, Array]:
+        """The scores, or else the actions themselves, and the next state."""
+
+    @property
+    def image_size(self) -> ImageSize | None:
+        shape = self.observation_shape
+        return (shape[0], shape[1]) if len(shape) == 3 else None
+
+    def __deepcopy__(self, memo: dict) -> "Policy":
+        return self  # it never changes
+
+    def __str__(self) -> str:
+        return self.about.get("algo", "policy")
+
+
+def save_policy(policy: Policy, path: str | Path, version: int, header: Row, arrays: dict[str, Any]) -> None:
+    """Whole or not at all."""
+    header = {"format": FORMAT, "version": version, "task": policy.task, **header, "about": policy.about}
+    with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+        np.savez(file, metadata=json.dumps(header, default=repr), **arrays)
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Policy):
     """A multi-layer perceptron from an observation to a score for each action."""
 
     layers: list[tuple[Array, Array]]  # weights (inputs, outputs) and biases
@@ -62,6 +110,17 @@ class Network:
                 raise ValueError(f"Layer {index} has weights that are NaN or infinite.")
             width = len(biases)
 
+    @property
+    def observation_shape(self) -> tuple[int, ...]:
+        return (len(self.layers[0][0]),)
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.layers[-1][1])
+
+    def step(self, observations: Array, state: Array) -> tuple[Array, Array]:
+        return self.scores(observations), state
+
     def scores(self, observations: Array) -> Array:
         # In double precision, so that the choice does not depend on how BLAS splits the batch.
         if len(observations) < _FEW_ROWS:
@@ -79,90 +138,7 @@ class Network:
 
     def save(self, path: str | Path) -> None:
         """Write the policy file, whole or not at all."""
-        header = {"format": FORMAT, "version": VERSION, "task": self.task, "activation": self.activation}
-        arrays: dict[str, Any] = {"metadata": json.dumps(header | {"about": self.about}, default=repr)}
+        arrays = {}
         for index, (weights, biases) in enumerate(self.layers):
             arrays[f"weights_{index}"], arrays[f"biases_{index}"] = np.float32(weights), np.float32(biases)
-        with replacing(Path(path)) as temporary, temporary.open("wb") as file:
-            np.savez(file, **arrays)
-
-
-def load_network(path: Path) -> Network:
-    if not path.exists():
-        raise ValueError(f"There is no policy at {path}. For a fit, name its .json file.")
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            metadata = json.loads(arrays["metadata"].item())
-            count = sum(name.startswith("weights_") for name in arrays)
-            layers = [(arrays[f"weights_{i}"].astype(float), arrays[f"biases_{i}"].astype(float)) for i in range(count)]
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise ValueError(
-            f"{path} is not a cogzoo policy. Give the policy.npz that `cogzoo train` writes, or its folder."
-        ) from error
-    check_format(path, metadata, FORMAT, VERSION)
-    try:
-        return Network(layers, metadata["activation"], metadata["task"], metadata["about"])
-    except KeyError as error:
-        raise ValueError(f"{path} is damaged: it has no {error}.") from None
-    except (ValueError, TypeError, AttributeError) as error:
-        raise ValueError(f"{path} is damaged: {error}") from None
-
-
-class PolicyAgent(Agent):
-    """Takes a network's best action or, with `sample`, draws from the softmax of its scores."""
-
-    def __init__(self, task: Task, network: Network, sample: bool = False) -> None:
-        super().__init__(task)
-        checks.flag("sample", sample)
-        self.network, self.sample = network, sample
-        self.n_inputs = len(network.layers[0][0])
-        if network.task not in [each.__name__ for each in type(task).__mro__]:
-            raise ValueError(f"This policy was trained on {network.task} and cannot play {type(task).__name__}.")
-        trained = (self.n_inputs, len(network.layers[-1][1]))
-        needed = (self.inputs(task.observation_space.low[None]).shape[1], task.n_actions)
-        if trained != needed:
-            raise ValueError(
-                f"This policy has {trained[0]} inputs and {trained[1]} actions, but these settings need "
-                f"{needed[0]} and {needed[1]}. Play it with the settings of its training, or train another."
-            )
-        if differences := _other_settings(network.about, task):
-            notify(f"This policy was trained on other settings, and may play badly: {'; '.join(differences)}.")
-
-    def inputs(self, observations: Array) -> Array:
-        return observations
-
-    def act(self, observations: Array) -> Array:
-        observations = self.checked(observations)
-        if self.sample:
-            return self.choose(np.exp(self._log_probabilities(observations)))
-        return self.network.scores(self.inputs(observations)).argmax(1)
-
-    def log_prob(self, observations: Array, actions: Array) -> Array:
-        table = self._log_probabilities(observations)
-        if self.sample:
-            return table[np.arange(len(table)), actions]
-        return np.where(table.argmax(1) == actions, 0.0, -np.inf)
-
-    def _log_probabilities(self, observations: Array) -> Array:
-        scores = self.network.scores(self.inputs(observations))
-        return scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-
-
-def _other_settings(about: About, task: Task) -> list[str]:
-    """Those in which `task` goes beyond what the policy met in training."""
-    settings, trained = task.settings(), about.get("settings", {})
-    if not trained and "env_args" in about:  # the arguments that were given imply the rest
-        with suppress(ValueError, TypeError):
-            trained = type(task)(
-                **{name: value for name, value in about["env_args"].items() if name in settings}
-            ).settings()
-
-    def was_met(name: str) -> bool:
-        then, now = trained[name], settings[name]
-        return all(each in then for each in now) if isinstance(now, list) and isinstance(then, list) else then == now
-
-    return [
-        f"{name}={trained[name]!r}, not {settings[name]!r}"
-        for name in settings
-        if name in trained and not was_met(name)
-    ]
+        save_policy(self, path, 1, {"activation": self.activation}, arrays)

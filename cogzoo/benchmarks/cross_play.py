@@ -11,7 +11,7 @@ from cogzoo.agents import run
 from cogzoo.agents.catalog import AgentSpec
 from cogzoo.agents.zombie_escape.strangers import TEST_PEOPLE, TEST_SCRIPTS, unseen_conditions
 from cogzoo.benchmarks.protocol import baseline
-from cogzoo.benchmarks.scores import resampled
+from cogzoo.benchmarks.resampling import resampled
 from cogzoo.compiled import Array
 from cogzoo.support.plotting import draw_matrix, new_figure
 from cogzoo.support.report import Section

@@ -14,7 +14,7 @@ from cogzoo.agents.catalog import AgentSpec
 from cogzoo.agents.fit_file import Fits
 from cogzoo.agents.loop import constantly, play, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRAINING_SEEDS, baseline
-from cogzoo.benchmarks.scores import resampled
+from cogzoo.benchmarks.resampling import resampled
 from cogzoo.compiled import Array
 from cogzoo.data.categorization import CategorizationLayout
 from cogzoo.data.layout import layout_of
@@ -53,7 +53,7 @@ def held_out_log_likelihood(env_id: str, agent: AgentSpec, trials: pd.DataFrame,
     seeds, everyone = derive_seeds(seed, "evaluation", len(trials)), {"trial_index": np.arange(len(trials))}
     p = np.mean(
         [
-            step.actions[:, 0] == responses
+            (step.actions[:, 0] == responses) & ~step.unanswered
             for step in play(env, seat(env, [agent]), seeds, _REPEATS, constantly(everyone))
         ],
         axis=0,

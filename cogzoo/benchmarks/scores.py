@@ -1,17 +1,18 @@
 """One score table for RL agents, models of people, and people."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import trim_mean
 
-from cogzoo.agents.catalog import AgentSpec
+from cogzoo.agents.catalog import AgentSpec, runs_of
 from cogzoo.agents.loop import play, run, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRAINING_SEEDS, baseline
+from cogzoo.benchmarks.resampling import grouped, resampled
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
 from cogzoo.registry import Track, declaration, resolve
@@ -21,8 +22,6 @@ from cogzoo.support.report import Section
 from cogzoo.support.rows import Row
 from cogzoo.support.workers import Workers
 
-_RESAMPLES = 2000
-_GROUPS = 100  # episodes are pooled into this many groups before resampling
 _COLOURS = {"reference": GREY, "model": GREEN, "rl": BLUE, "people": RED, "yours": PURPLE}
 
 
@@ -33,34 +32,14 @@ class Entry(NamedTuple):
     kind: str
 
 
-class Resampled(NamedTuple):
-    score: float
-    draws: Array
+class Measured(NamedTuple):
+    groups: Array  # from `grouped`
+    unanswered: int = 0
 
 
-def measure(track: Track, agent: AgentSpec, seed: int) -> Array:
-    """(groups, 2): the metric's total and count in each group of episodes."""
+def measure(track: Track, agent: AgentSpec, seed: int) -> Measured:
     outcome = run(track.env_id, [agent], track.episodes, seed, track.env_args)
-    if track.metric == "return":
-        episodes, values = np.arange(track.episodes), outcome.returns
-    else:
-        episodes, values = outcome.trials["episode"], outcome.trials[track.metric]
-    groups = episodes * min(_GROUPS, track.episodes) // track.episodes
-    return np.column_stack([np.bincount(groups, values), np.bincount(groups)])
-
-
-def resampled(runs: Sequence[Array], seed: int) -> Resampled:
-    """The interquartile mean over runs of their scores, and its bootstrap over both runs and episodes.
-
-    The same seed resamples the same episodes for every agent, so that comparisons stay paired. SciPy's bootstrap
-    has neither that nor two levels.
-    """
-    random, parts = np.random.default_rng(seed), np.array(runs)
-    draws = random.multinomial(parts.shape[1], [1 / parts.shape[1]] * parts.shape[1], _RESAMPLES)
-    scores = (draws @ parts[:, :, 0].T) / (draws @ parts[:, :, 1].T)
-    scores = np.take_along_axis(scores, random.integers(len(parts), size=scores.shape), 1)
-    score = trim_mean(parts[:, :, 0].sum(1) / parts[:, :, 1].sum(1), 0.25)
-    return Resampled(float(score), trim_mean(scores, 0.25, axis=1))
+    return Measured(grouped(outcome, track.metric), int(np.isnan(outcome.returns).sum()))
 
 
 def tracks_for(agent: AgentSpec, tracks: Sequence[Track]) -> list[Track]:
@@ -96,12 +75,12 @@ def score_sections(
         for agent in agents
     ]
     results = workers.gather([partial(measure, track, agent, seed) for track, _, agent in jobs], update)
-    runs: dict[str, dict[Entry, list[Array]]] = {track.name: {} for track in tracks}
+    runs: dict[str, dict[Entry, list[Measured]]] = {track.name: {} for track in tracks}
     for (track, entry, _), result in zip(jobs, results, strict=True):
         runs[track.name].setdefault(entry, []).append(result)
     for track in (each for each in tracks if each.people):
         try:
-            runs[track.name][Entry("people", "people")] = [resolve(track.people)(track)]
+            runs[track.name][Entry("people", "people")] = [Measured(resolve(track.people)(track))]
         except (OSError, ImportError) as error:
             notify(f"No score for people in {track.name}. {error}")
     return [_section(track, runs[track.name], seed) for track in tracks]
@@ -117,11 +96,11 @@ def _entries(track: Track, own_agents: Sequence[str], policies: Path) -> dict[En
         paths = [baseline(policies, track.name, algo, seed) for seed in TRAINING_SEEDS]
         if any(path.exists() for path in paths):
             entries[Entry(algo, "rl")] = paths
-    return entries | {Entry(f"{agent} (yours)", "yours"): [agent] for agent in own_agents}
+    return entries | {Entry(f"{agent} (yours)", "yours"): runs_of(agent) for agent in own_agents}
 
 
-def _section(track: Track, runs: dict[Entry, list[Array]], seed: int) -> Section:
-    scores = {entry: resampled(each, seed) for entry, each in runs.items()}
+def _section(track: Track, runs: dict[Entry, list[Measured]], seed: int) -> Section:
+    scores = {entry: resampled([one.groups for one in each], seed) for entry, each in runs.items()}
     floor, top = scores[Entry("random", "reference")], Entry("optimal", "reference")
     if top not in scores:
         top = max(
@@ -132,14 +111,19 @@ def _section(track: Track, runs: dict[Entry, list[Array]], seed: int) -> Section
     for entry, own in scores.items():
         row: Row = {"agent": entry.label, "kind": entry.kind, "score": own.score}
         row |= {"normalised": None, "ci_low": None, "ci_high": None, "runs": len(runs[entry])}
+        if entry.kind != "people":
+            row["episodes"] = track.episodes
+        if unanswered := sum(each.unanswered for each in runs[entry]):
+            row["unanswered"] = unanswered
         if has_scale:
             row["normalised"] = (own.score - floor.score) / (ceiling.score - floor.score)
-        if has_scale and len(runs[entry][0]) > 1:
+        if has_scale and len(runs[entry][0].groups) > 1 and not math.isnan(own.score):
             # People met other trials than the agents did, so theirs cannot be paired.
             low, high = (floor.score, ceiling.score) if entry.kind == "people" else (floor.draws, ceiling.draws)
-            row["ci_low"], row["ci_high"] = np.percentile((own.draws - low) / (high - low), [2.5, 97.5])
+            if np.all(high > low):  # with few episodes, a resample may leave no scale
+                row["ci_low"], row["ci_high"] = np.nanpercentile((own.draws - low) / (high - low), [2.5, 97.5])
         rows.append(row)
-    rows.sort(key=lambda row: -row["score"])
+    rows.sort(key=lambda row: -np.nan_to_num(row["score"], nan=-np.inf))
     figure = new_figure(7, 0.9 + 0.27 * len(rows))
     names, values, lows, highs = (
         [row[name] for row in rows] for name in ("agent", "normalised" if has_scale else "score", "ci_low", "ci_high")
@@ -147,7 +131,7 @@ def _section(track: Track, runs: dict[Entry, list[Array]], seed: int) -> Section
     axes = draw_bars(figure.subplots(), names, values, lows, highs, [_COLOURS[row["kind"]] for row in rows])
     scale = f"Normalised score (0 is random, 1 is {top.label})" if has_scale else track.description.capitalize()
     axes.set(xlabel=scale, title=track.name)
-    text = f"The score is the {track.description}. {track.note}".strip()
+    text = f"The score is the {track.description}, over {track.episodes:,} episodes. {track.note}".strip()
     if top.label != "optimal":
         text += (
             f" The task has no `optimal`, so 1 is {top.label}, its best agent."

@@ -50,8 +50,9 @@ def _models(seed: int) -> dict[str, "BaseAlgorithm"]:
     from stable_baselines3 import PPO
 
     from cogzoo.training import SeatVecEnv
+    from cogzoo.training.algorithms import new_model
     from cogzoo.training.recipe import recipe_for
-    from cogzoo.training.trainer import new_model, training_env
+    from cogzoo.training.trainer import training_env
 
     recipe = recipe_for(declaration(TWO_PLAYER_ID), "ppo")
     settings, count = recipe.algo_args, recipe.n_envs // 2

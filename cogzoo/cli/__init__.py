@@ -3,14 +3,14 @@
 import os
 import signal
 import sys
-import traceback
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cogzoo.cli import agents, benchmarks, fitting, people, reproduce, zombie_escape
+from cogzoo.cli import agents, benchmarks, fitting, people, recordings, reproduce, training, zombie_escape
 from cogzoo.cli.output import fail, print_notices
+from cogzoo.support.blame import place_in_user_code
 from cogzoo.support.extras import MissingExtraError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # the rich help shows flags as if they took a value
 )
 app.add_typer(agents.app)
+app.add_typer(training.app)
+app.add_typer(recordings.app)
 app.add_typer(zombie_escape.app)
 app.add_typer(fitting.app)
 app.add_typer(people.app)
@@ -42,16 +44,11 @@ def main() -> None:
     print_notices()
     try:
         app(prog_name="cogzoo")
-    except (ValueError, OSError, MissingExtraError) as error:
-        if os.environ.get("COGZOO_TRACEBACK") or _raised_by_user_code(error):
+    except Exception as error:
+        if os.environ.get("COGZOO_TRACEBACK"):
+            raise
+        if place := place_in_user_code(error):
+            fail(f"{place} raised {error!r}. For the traceback, set COGZOO_TRACEBACK=1.")
+        if not isinstance(error, (ValueError, OSError, MissingExtraError)):
             raise
         fail(str(error))
-
-
-def _raised_by_user_code(error: BaseException) -> bool:
-    """A fault in the user's own agent needs its traceback; a refused argument does not."""
-    files = [Path(frame.filename).resolve() for frame in traceback.extract_tb(error.__traceback__)]
-    ours = (Path(__file__).resolve().parents[1], Path(sys.prefix).resolve())
-    return any(
-        file.is_relative_to(Path.cwd()) and file.exists() and not any(map(file.is_relative_to, ours)) for file in files
-    )

@@ -1,5 +1,6 @@
 """Commands that regenerate the published numbers and figures."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Annotated
@@ -27,6 +28,9 @@ def scores(
     agent: OwnAgents = None,
     track: Annotated[
         list[str] | None, typer.Option(help="Only this track, or module:id for your own task. May be repeated.")
+    ] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, help="Play only this many in each track, for a costly agent.")
     ] = None,
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Train the RL baselines into --out first. Resumes.")
@@ -59,6 +63,8 @@ def scores(
             each.name: each for name in track or protocol.declared_tracks() for each in protocol.find_tracks(name)
         }.values()
     )
+    if episodes:
+        tracks = [replace(each, episodes=episodes) for each in tracks]
     if retrain:
         require("train", "stable_baselines3")
         policies = (folder.path / f"policies-v{protocol.VERSION}").resolve()
@@ -74,6 +80,8 @@ def scores(
             )
             sections.append(likeness_scores.likeness_section(each, data, fit, able, policies, seed))
     about = "A row of several training runs is their interquartile mean. Intervals are bootstrapped, at 95%."
+    if episodes:
+        about += f" Every agent played only {episodes:,} episodes a track, so these are not the protocol's scores."
     present(Report(f"The cogzoo benchmark, version {protocol.VERSION}", about, sections), folder, json)
 
 

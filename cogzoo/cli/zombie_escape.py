@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli.agents import Steps, run_training, show_evaluation
+from cogzoo.cli.agents import show_evaluation
 from cogzoo.cli.options import EnvArgs, Json, Overwrite, Seed, TrialsOut, ending_in, read_pairs
 from cogzoo.cli.output import note, progress, show
+from cogzoo.cli.training import Steps, new_folder, run_training
 from cogzoo.support.files import Output, replacing, write_csv
 from cogzoo.tasks.zombie_escape import TWO_PLAYER_ID
 
@@ -24,7 +25,8 @@ def demo(
     json: Json = False,
 ) -> None:
     """Train a PPO pair on Zombie Escape until it wins, compare it, and record a GIF."""
-    policy = Path(run_training(TWO_PLAYER_ID, out, "ppo", seed, steps, {}, overwrite=False, numbered=True)["policy"])
+    with new_folder(out, is_numbered=True) as folder:
+        policy = Path(run_training(TWO_PLAYER_ID, folder, seed=seed, steps=steps)["policy"])
 
     from cogzoo.benchmarks.evaluation import evaluate
     from cogzoo.benchmarks.video import record_video

@@ -1,6 +1,8 @@
 """The tables of colour-cloud and Gabor trials, in cogzoo's layout and in the Confidence Database's."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,8 +12,9 @@ from scipy.special import log_softmax
 
 from cogzoo.compiled import Array
 from cogzoo.data import published
+from cogzoo.data.episodes import Episode, Recording, one_step_episodes
 from cogzoo.data.layout import Layout, PlayedStep, drop_missed, participants, response_times
-from cogzoo.envs import Game
+from cogzoo.envs import Game, make_batch
 from cogzoo.envs.categorization import Categorization, ColorClouds, Gabor, decode, encode
 from cogzoo.envs.categorization.stimuli import log_likelihoods
 from cogzoo.models.observer import LEVELS
@@ -19,7 +22,7 @@ from cogzoo.support.rows import Row
 from cogzoo.support.table import Column, Table
 
 _CONVINCING = 15.0  # log-likelihood ratio; stimuli that match their categories reach it with a chance below e^-15
-_TRIALS_AT_ONCE = 2**18
+_TRIALS_AT_ONCE, _EPISODES_AT_ONCE = 2**18, 1024
 
 
 class CategorizationLayout(Layout, ABC):
@@ -80,6 +83,21 @@ class CategorizationLayout(Layout, ABC):
 
     def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
         return encode(trials["choice"].to_numpy(), trials["confidence"].to_numpy()), self.template.n_actions
+
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        env_args = {**env_args, **self.declared.human_args}
+
+        def episodes(rows: pd.DataFrame) -> Iterator[Episode]:
+            env, (actions, _) = (
+                make_batch(self.declared.env_id, len(rows), trials=rows, **env_args),
+                self.responses(rows),
+            )
+            before, _ = env.reset(seed=int(rows.index[0]), options={"trial_index": np.arange(len(rows))})
+            after, rewards, *_ = env.step(actions)
+            return one_step_episodes(rows["participant"], before, actions, rewards, after)
+
+        parts = (trials.iloc[first : first + _EPISODES_AT_ONCE] for first in range(0, len(trials), _EPISODES_AT_ONCE))
+        return Recording(self.declared.env_id, env_args, chain.from_iterable(map(episodes, parts)))
 
 
 class ColorCloudsLayout(CategorizationLayout):

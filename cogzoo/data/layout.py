@@ -1,7 +1,8 @@
 """How a task's trials are laid out as a table, for reading and for writing."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import ClassVar, NamedTuple
 
@@ -9,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from cogzoo.compiled import Array
-from cogzoo.envs import Game
+from cogzoo.data.episodes import Episode, Recording
+from cogzoo.envs import Game, make_batch
 from cogzoo.registry import Declaration, resolve
 from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
@@ -40,6 +42,7 @@ class PlayedStep(NamedTuple):
     info: Row  # of the trial that ended
     times: dict[str, float | None]  # of this step, in seconds: `rt` and any others that were measured
     trial_seconds: float  # the response times since the last row, summed
+    steps: Row  # since the last row: lists of the `observations`, which end with the next one, `actions` and `rewards`
 
     @property
     def was_right(self) -> bool | None:
@@ -87,14 +90,40 @@ class Layout:
         """What an export derives from a study's finished trials, by file name."""
         return {}
 
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        """People's trials as the episodes that an agent would have had in their place."""
+        raise ValueError(f"Trials of {self.declared.key} cannot be turned into episodes.")
+
 
 class OutcomeLayout(Layout):
-    """One row per finished trial, with its `info` and the time that it took."""
+    """One row per finished episode, with its `info`, the time that it took, and its steps as JSON."""
+
+    required = ("trial", "steps")
 
     def row(self, game: Game, step: PlayedStep) -> Row | None:
         if not step.trial_ended:
             return None
-        return {"participant": step.participant, "trial": step.trial, **step.info, "rt": step.trial_seconds}
+        outcome = {"participant": step.participant, "trial": step.trial, **step.info, "rt": step.trial_seconds}
+        return outcome | {"steps": json.dumps(step.steps)}
+
+    def read(self, table: Table, name: str) -> dict[str, Array]:
+        table.need(*self.required)
+        return {"participant": participants(table, name), "steps": table.names("steps")}
+
+    def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
+        raise ValueError(f"No model is fitted to trials of {self.declared.key}.")
+
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        def episode(player: str, steps: str) -> Episode:
+            try:
+                parts = json.loads(steps)
+                return Episode(
+                    player, np.array(parts["observations"]), np.array(parts["actions"]), np.array(parts["rewards"])
+                )
+            except (ValueError, KeyError, TypeError):
+                raise ValueError(f"The column steps is damaged in a trial of participant {player}.") from None
+
+        return Recording(self.declared.env_id, env_args, map(episode, trials["participant"], trials["steps"]))
 
 
 class StepLayout(Layout):
@@ -150,6 +179,19 @@ class StepLayout(Layout):
 
     def units(self, trials: pd.DataFrame) -> Array:
         return pd.factorize(trials["episode"])[0]
+
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        """The table has no observation after an episode's last action, so the one before it stands in."""
+        results = [name for name in make_batch(self.declared.env_id, 1, **env_args).game.result_names if name in trials]
+
+        def episode(rows: pd.DataFrame) -> Episode:
+            seen = rows.filter(regex=r"^observation_\d+$").to_numpy()
+            has_ended = not results or rows[results].iloc[-1].replace("", None).notna().any()
+            actions, rewards = rows["action"].to_numpy(), rows["reward"].to_numpy()
+            return Episode(rows["participant"].iloc[0], np.vstack([seen, seen[-1]]), actions, rewards, has_ended)
+
+        groups = trials.groupby(["participant", "episode"], sort=False)
+        return Recording(self.declared.env_id, env_args, (episode(rows) for _, rows in groups))
 
 
 def layout_of(declared: Declaration) -> Layout:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cogzoo.agents import Agent, Transition
+from cogzoo.agents.base import NO_ANSWER
 from cogzoo.agents.loop import agent_seeds
+from cogzoo.agents.views import adapt, views_of
 from cogzoo.data.layout import PlayedStep, layout_of
 from cogzoo.envs import Question, SingleEnv
 from cogzoo.envs.actions import read_indices
@@ -22,12 +24,15 @@ class Session:
     ) -> None:
         self.env, self.layout = SingleEnv(game_of(env_id), None, **env_args), layout_of(declaration(env_id))
         self.game, self.task, self.participant, self.episodes = self.env.game, self.env.task, participant, episodes
+        if self.game.image_size:
+            raise ValueError('People see the picture itself, so leave out observation="pixels".')
         if self.game.seats > 1:
             raise ValueError(f"{env_id} has {self.game.seats} seats, so it needs a `window` and a `study` of its own.")
         self._seeds, self._options = derive_seeds(seed, "evaluation", 1), self.game.session_options(episodes, seed)
         self.returns: list[float] = []  # of the finished episodes
         self.rows = 0  # that the table has so far
         self.actions: list[int] = []  # of this episode
+        self._steps: list[tuple[list[float], int, float]] = []  # since the last row
         self.episode_is_over, self._return, self._seconds = True, 0.0, 0.0
 
     @property
@@ -61,16 +66,29 @@ class Session:
         before, episode = self.observation, len(self.returns) + 1
         self.observation, reward, self.episode_is_over, _, info = self.env.step(action)
         self.actions.append(action)
+        self._steps.append((before.tolist(), int(action), reward))
         self._return += reward
         self._seconds += times.get("rt") or 0.0
         if self.episode_is_over:
             self.returns.append(self._return)
         trial_ended, seconds = info.pop("trial_ended", False), round(self._seconds, 4)
+        seen, actions, rewards = map(list, zip(*self._steps, strict=True))
+        steps = {"observations": [*seen, self.observation.tolist()], "actions": actions, "rewards": rewards}
         played = PlayedStep(
-            self.participant, episode, self.rows + 1, before, action, reward, trial_ended, info, dict(times), seconds
+            self.participant,
+            episode,
+            self.rows + 1,
+            before,
+            action,
+            reward,
+            trial_ended,
+            info,
+            dict(times),
+            seconds,
+            steps,
         )
         if row := self.layout.row(self.game, played):
-            self.rows, self._seconds = self.rows + 1, 0.0
+            self.rows, self._seconds, self._steps = self.rows + 1, 0.0, []
         return played, row
 
     def feedback(self, step: PlayedStep) -> "Feedback":
@@ -97,16 +115,19 @@ class Session:
 
     def played_by(self, agent: Agent) -> Iterator[Row | None]:
         """Have an agent play in a person's place. Yields each step's row."""
+        adapt([agent], self.game)
         agent.reset(agent_seeds(self._seeds, seat=0))
         while not self.finished:
             self.begin_step()
-            name = f"The actions of {type(agent).__name__}"
-            actions = read_indices(name, agent.act(self.observation[None]), (1,), self.task.n_actions)
+            (view,) = views_of([agent], self.game, self.observation[None])
+            actions = agent.act(view)
+            if agent.may_abstain and actions[0] == NO_ANSWER:
+                raise ValueError("A reply named no action, and a session needs them all. `cogzoo eval` counts those.")
+            actions = read_indices(f"The actions of {type(agent).__name__}", actions, (1,), self.task.n_actions)
             played, row = self.step(int(actions[0]), {})
+            (next_view,) = views_of([agent], self.game, self.observation[None])
             ends = np.array([played.trial_ended]), np.array([self.episode_is_over])
-            agent.update(
-                Transition(played.observation[None], actions, np.array([played.reward]), self.observation[None], *ends)
-            )
+            agent.update(Transition(view, actions, np.array([played.reward]), next_view, *ends))
             yield row
 
 

@@ -1,11 +1,14 @@
 """The table of urn trials."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from cogzoo import checks
 from cogzoo.compiled import Array
+from cogzoo.data.episodes import Recording, one_step_episodes
 from cogzoo.data.layout import Layout, PlayedStep, drop_missed, numbered_columns, participants, response_times
 from cogzoo.envs import Game
 from cogzoo.envs.urn import Urn
@@ -57,6 +60,21 @@ class UrnLayout(Layout):
 
     def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
         return trials["choice"].to_numpy(), len(COLOURS)
+
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        marbles = trials["marble"].astype(str).str.strip().str.lower() if "marble" in trials else None
+        if marbles is None or not marbles.isin(COLOURS).all():
+            raise ValueError("An episode needs its reward, so every trial needs the column marble, of red or green.")
+        shown, choices = evidence(trials), trials["choice"].to_numpy()
+        settings = {name: trials[name].iloc[0].item() for name in ("sample_size", "k_red", "k_conf")}
+        settings["n_others"] = shown.chose_red.shape[1]
+        if trials[["sample_size", "k_red", "k_conf"]].nunique().max() > 1:
+            raise ValueError("These trials have different settings of the urn. Record each kind on its own.")
+        checks.known("argument of people's urn trials", env_args, [])
+        seen, rewards = Urn(**settings).observations(shown), (marbles == np.take(COLOURS, choices)).to_numpy(float)
+        return Recording(
+            self.declared.env_id, settings, one_step_episodes(trials["participant"], seen, choices, rewards, seen)
+        )
 
 
 def evidence(trials: pd.DataFrame) -> Evidence:

@@ -1,5 +1,6 @@
 """The table of Zombie Escape trials that `simulate`, `play` and `export` write."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 
 from cogzoo.compiled import Array
 from cogzoo.data.datasets import load
+from cogzoo.data.episodes import Recording
 from cogzoo.data.layout import Layout, PlayedStep, natural_rank
+from cogzoo.data.zombie_episodes import recorded_moves, recorded_roles
 from cogzoo.envs import Game
 from cogzoo.envs.role_choice import RoleChoice
 from cogzoo.envs.zombie_escape import CONDITIONS
@@ -16,6 +19,7 @@ from cogzoo.envs.zombie_escape.replay import actions_of, replay
 from cogzoo.envs.zombie_escape.rules import CURE_X, WINS_NEEDED
 from cogzoo.envs.zombie_escape.ticks import tick_columns
 from cogzoo.models.roles import LOSSES_ALLOWED, MAX_MARGIN
+from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
 from cogzoo.support.table import Table
 from cogzoo.tasks.zombie_escape import KEY
@@ -59,6 +63,12 @@ class ZombieEscapeLayout(Layout):
     def further_tables(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {"ticks.csv": pd.concat(map(_ticks, trials.to_dict("records")))} if "actions_0" in trials else {}
 
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        if "actions_0" in trials:
+            return recorded_moves(trials, env_args)
+        notify("These trials hold no moves, so their choices of role are recorded, as episodes of RoleChoice.")
+        return recorded_roles(trials, env_args)
+
 
 def _ticks(trial: Row) -> pd.DataFrame:
     views = np.array([tick.observation for tick in replay(trial)])[:-1]
@@ -72,6 +82,9 @@ class RoleChoiceLayout(ZombieEscapeLayout):
         state = game.rows[0]
         condition, trial = game.task.conditions[state["condition_index"]].name, int(state["wins"] + state["losses"])
         return {"dyad": step.participant, "condition": condition, "trial": trial} | step.info | step.times
+
+    def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
+        return recorded_roles(trials, env_args)
 
 
 def _conditions(table: Table) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import Space
@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_indices
-from cogzoo.envs.game import Game, build_game
-from cogzoo.envs.screen import RENDER_MODES, Screen
+from cogzoo.envs.game import Game
+from cogzoo.envs.pixel_game import build_game
+from cogzoo.envs.screen import Screen, in_words, render_modes
 from cogzoo.randomness import as_seeds, seed_from
 from cogzoo.registry import game_of
 
@@ -34,20 +35,22 @@ class BatchEnv(VectorEnv):
     ) -> None:
         self._screen = Screen(render_mode)  # first, since Gymnasium closes even a batch that failed to build
         self.game = build_game(game, num_envs, arguments)
+        self._screen.check(self.game)
         self.task = self.game.task
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = self.game.spaces()
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {
-            "render_modes": RENDER_MODES,
+            "render_modes": render_modes(self.game),
             "render_fps": self.game.frames_per_second,
             "autoreset_mode": self.autoreset_mode,
         }
         self.render_mode = render_mode
         self._n_actions = self.task.n_actions
         self._observation_shape = (num_envs, *self.single_observation_space.shape)
+        self._observation_type = self.single_observation_space.dtype
         self._action_shape = (num_envs, *self.single_action_space.shape)  # type: ignore[misc]
-        self._started = False
+        self._has_episode_info, self._started = bool(self.game.episode_info()), False
         self._waiting: Array | None = None  # with autoreset disabled, the rows that have ended
         self._seeded_by: object = False  # the generator; seeding waits for a reset, so that earlier copies differ
         self._time_limit = None if max_episode_steps in (None, -1) else _TimeLimit(max_episode_steps, num_envs)
@@ -72,7 +75,7 @@ class BatchEnv(VectorEnv):
                 raise ResetNeeded("Reset every row once before resetting some with reset_mask.")
         if seed is not None or self._seeded_by is not self._np_random:
             self._seed(chosen, seed)
-        observations = np.empty(self._observation_shape, np.float32)
+        observations = np.empty(self._observation_shape, self._observation_type)
         self.game.reset(chosen, observations, options)
         self._started = True
         if self._time_limit:
@@ -81,7 +84,7 @@ class BatchEnv(VectorEnv):
             self._waiting &= ~chosen
         if self.render_mode == "human":
             self.render()
-        return observations, {}
+        return observations, self._episode_info(chosen)
 
     def _seed(self, chosen: Array, seed: Seeds) -> None:
         offsets = np.arange(self.num_envs, dtype=np.uint64)
@@ -108,38 +111,73 @@ class BatchEnv(VectorEnv):
                 f"The episode in row {waiting.argmax()} has ended and autoreset is disabled. "
                 'Call reset(options={"reset_mask": terminated}) before step().'
             )
+        restarting = self.game.rows["over"].copy() if self._has_episode_info else None
         actions = read_indices("Actions", actions, self._action_shape, self._n_actions)
-        observations = np.empty(self._observation_shape, np.float32)
+        observations = np.empty(self._observation_shape, self._observation_type)
         rewards, terminated = np.empty(count), np.empty(count, bool)
         results = np.zeros(count, self.game.results)
         trials_ended = self.game.step(actions, observations, rewards, terminated, results)
         truncated, ended = np.zeros(count, bool), terminated
         if self._time_limit:
             if self._time_limit.cut_short.any():  # the game does not know that these episodes are over
-                restarting = self._time_limit.cut_short
-                self.game.reset(restarting, observations, None)
-                rewards[restarting], terminated[restarting], results[restarting] = 0, False, 0
+                cut_short = self._time_limit.cut_short
+                self.game.reset(cut_short, observations, None)
+                rewards[cut_short], terminated[cut_short], results[cut_short] = 0, False, 0
+                restarting = None if restarting is None else restarting | cut_short
                 trials_ended = results["trial_ended"].sum()
             truncated = self._time_limit.count_step(terminated)
             ended = terminated | truncated
-        names = self.game.result_names
-        info = _info(results, names, results["trial_ended"].copy()) if trials_ended else {}
+        info = self._info(results) if trials_ended else {}
+        if restarting is not None and (trials_ended or restarting.any()):
+            info |= self._episode_info(restarting | results["trial_ended"])
 
         if self.autoreset_mode is AutoresetMode.DISABLED:
             self._waiting = ended.copy() if trials_ended or self._time_limit else None
         elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
-            info = _final_info(results, names, ended, observations)
+            info = self._final_info(results, ended, observations)
             self.game.reset(ended, observations, None)
+            info |= self._episode_info(ended | results["trial_ended"])
             if self._time_limit:
                 self._time_limit.restart(ended)
         if self.render_mode == "human":
             self.render()
         return observations, rewards, terminated, truncated, info
 
-    def render(self) -> tuple[Array, ...] | None:
-        """A frame for each row; a window shows row 0 alone."""
+    def _info(self, results: Array) -> dict[str, Any]:
+        info, ended = {}, results["trial_ended"].copy()
+        for name in self.game.result_names:
+            info[name], info["_" + name] = results[name], ended.copy()
+        return info
+
+    def _episode_info(self, rows: Array) -> dict[str, Any]:
+        """As in `SyncVectorEnv`, the other rows hold 0, or None for text."""
+        info = {}
+        for name, values in self.game.episode_info().items():
+            info[name], info["_" + name] = values, rows.copy()
+            values[~rows] = None if values.dtype == object else 0
+        return info
+
+    def _final_info(self, results: Array, ended: Array, observations: Array) -> dict[str, Any]:
+        final_results = np.zeros_like(results)
+        final_results[ended] = results[ended]
+        results[ended] = 0
+        final_observations = np.full(len(results), None, object)
+        final_observations[ended] = np.fromiter(observations[ended], object)
+        with_results = final_results["trial_ended"]
+        return {
+            **(self._info(results) if results["trial_ended"].any() else {}),
+            "final_obs": final_observations,
+            "_final_obs": ended.copy(),
+            "final_info": self._info(final_results) | self._episode_info(with_results) if with_results.any() else {},
+            "_final_info": ended.copy(),
+        }
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A frame or a text for each row; a window shows row 0 alone."""
+        if self.render_mode == "ansi":
+            return tuple(in_words(self.game))
         if self.render_mode == "rgb_array":
-            return tuple(cast(Array, self._screen.render(self.game, row)) for row in range(self.num_envs))
+            return tuple(self._screen.render(self.game, row) for row in range(self.num_envs))
         self._screen.render(self.game)
         return None
 
@@ -166,29 +204,6 @@ class _TimeLimit:
         return truncated
 
 
-def _info(results: Array, names: Sequence[str], ended: Array) -> dict[str, Any]:
-    info = {}
-    for name in names:
-        info[name], info["_" + name] = results[name], ended.copy()
-    return info
-
-
-def _final_info(results: Array, names: Sequence[str], ended: Array, observations: Array) -> dict[str, Any]:
-    final_results = np.zeros_like(results)
-    final_results[ended] = results[ended]
-    results[ended] = 0
-    final_observations = np.full(len(results), None, object)
-    final_observations[ended] = np.fromiter(observations[ended], object)
-    mid_episode, with_results = results["trial_ended"], final_results["trial_ended"]
-    return {
-        **(_info(results, names, mid_episode) if mid_episode.any() else {}),
-        "final_obs": final_observations,
-        "_final_obs": ended.copy(),
-        "final_info": _info(final_results, names, with_results) if with_results.any() else {},
-        "_final_info": ended.copy(),
-    }
-
-
 def make_batch(env_id: str, num_envs: int, /, **arguments: Any) -> BatchEnv:
     """The batch behind any cogzoo id, with autoreset off: the caller decides what each row plays next."""
     render_mode = arguments.pop("render_mode", None)
@@ -196,3 +211,8 @@ def make_batch(env_id: str, num_envs: int, /, **arguments: Any) -> BatchEnv:
         if name in arguments:
             raise checks.UnknownArgumentError(f"{name} is no setting of the task, and cannot be given here.")
     return BatchEnv(game_of(env_id), num_envs, AutoresetMode.DISABLED, render_mode, **arguments)
+
+
+def trial_fields(info: dict[str, Array]) -> list[str]:
+    """The names in a batch's `info`, without their masks."""
+    return [name for name in info if name[0] != "_"]

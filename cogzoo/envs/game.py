@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 from cogzoo import checks
 from cogzoo.compiled import Array, Field, bound, field_names, record_type, without_gil
 from cogzoo.envs.picture import Bitmap, Picture
+from cogzoo.envs.pixels import ImageSize, image_of
 from cogzoo.envs.task import Task
 from cogzoo.envs.threads import shares_of, step_in_shares
 from cogzoo.randomness import STREAM, keys, next_episodes
@@ -44,6 +44,7 @@ class Game(ABC):
 
     seats: ClassVar[int] = 1
     frames_per_second: float = 2
+    image_size: ImageSize | None = None  # set where the observations are images
     results: np.dtype = results_of()
     task: Task
     rows: Array
@@ -67,6 +68,13 @@ class Game(ABC):
         Returns how many trials ended.
         """
 
+    def observe_again(self) -> Array:
+        """Every row's observation as it stands. A reset that chooses no row only observes."""
+        space = self.spaces()[0]
+        observations = np.zeros((len(self.rows), *space.shape), space.dtype)
+        self.reset(np.zeros(len(self.rows), bool), observations, None)
+        return observations
+
     def picture(self, row: int) -> Picture:
         """What a person sees of one game. The window, the browser, `render` and GIFs all show it."""
         from cogzoo.envs.painter import to_pixels
@@ -80,6 +88,21 @@ class Game(ABC):
         By default that is so until the episode is over, because `picture` may already show the next stimulus.
         """
         return self.picture(row) if self.rows["over"][row] else None
+
+    def scene(self, row: int, observation: Array) -> Picture:
+        """What `observation="pixels"` shows to the seat with this observation. By default, the picture less its text.
+
+        Write it where the text holds something that a player needs, or the picture something that they must not see.
+        """
+        return self.picture(row).without_text()
+
+    def images(self, views: Array, size: ImageSize) -> Array:
+        """Every game's scene, as (games, height, width, RGB) bytes. `views` holds one seat's observations."""
+        return np.array([image_of(self.scene(row, view), size) for row, view in enumerate(views)])
+
+    def episode_info(self) -> dict[str, Array]:
+        """Further fields of `info` that hold for a whole episode, in a new array each. `reset` gives them too."""
+        return {}
 
     def draw(self, row: int) -> "pygame.Surface":
         """Write this in place of `picture` to draw with pygame what plain shapes cannot show."""
@@ -102,7 +125,7 @@ class Game(ABC):
         seat = self.task.observation_space
         observation = spaces.Box(np.tile(seat.low, self.seats), np.tile(seat.high, self.seats))
         if self.seats == 1:
-            return observation, spaces.Discrete(self.task.n_actions)
+            return observation, self.task.action_space()
         return observation, spaces.MultiDiscrete([self.task.n_actions] * self.seats)
 
 
@@ -237,8 +260,3 @@ class CompiledGame(Game):
     def bind(self, chosen: Array, *arrays: Array) -> tuple[Callable[[], None], Callable[[], int]]:
         reset, step = self.kernels
         return bound(reset, *self.tables, chosen, arrays[1]), bound(step, *self.tables, *arrays)
-
-
-def build_game(game: str | Callable[..., Game], count: int, arguments: Mapping[str, object]) -> Game:
-    checks.whole("num_envs", count, 1, MAX_GAMES)
-    return (resolve_name(game) if isinstance(game, str) else game)(count, **arguments)

@@ -87,3 +87,6 @@ class Picture(NamedTuple):
     def text_only(self) -> "Picture":
         """What stays on the screen before and after a flashed stimulus."""
         return self._replace(shapes=[shape for shape in self.shapes if isinstance(shape, Text)])
+
+    def without_text(self) -> "Picture":
+        return self._replace(shapes=[shape for shape in self.shapes if not isinstance(shape, Text)])

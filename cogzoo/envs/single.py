@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import USUAL_TYPES, read_action, read_indices
-from cogzoo.envs.game import Game, build_game
-from cogzoo.envs.screen import RENDER_MODES, Screen
+from cogzoo.envs.game import Game
+from cogzoo.envs.pixel_game import build_game
+from cogzoo.envs.screen import RENDER_MODES, Screen, render_modes
 from cogzoo.randomness import as_seeds, seed_from
 
 NOT_RUNNING = "No episode is running: it has ended or not yet begun. Call reset() before step()."
@@ -25,14 +26,20 @@ class SingleEnv(gymnasium.Env):
         self.game = build_game(game, 1, arguments)
         self.task = self.game.task
         self.observation_space, self.action_space = self.game.spaces()
-        self.metadata = {**self.metadata, "render_fps": self.game.frames_per_second}
+        self.metadata = {
+            **self.metadata,
+            "render_modes": render_modes(self.game),
+            "render_fps": self.game.frames_per_second,
+        }
         self.render_mode = render_mode
         self._screen = Screen(render_mode)
+        self._screen.check(self.game)
         self._running = False
         self._n_actions, self._result_names = self.task.n_actions, self.game.result_names
+        self._has_episode_info = bool(self.game.episode_info())
         self._only_row = np.ones(1, bool)
         self._actions = np.zeros((1, *self.action_space.shape), np.int64)  # type: ignore[misc]
-        self._observations = np.zeros((1, *self.observation_space.shape), np.float32)
+        self._observations = np.zeros((1, *self.observation_space.shape), self.observation_space.dtype)
         self._rewards, self._terminated = np.zeros(1), np.zeros(1, bool)
         self._results = np.zeros(1, self.game.results)
         self._seeded_by: object = False  # the generator; seeding waits for a reset, so that earlier copies differ
@@ -70,7 +77,7 @@ class SingleEnv(gymnasium.Env):
         self._running = True
         if self.render_mode == "human":
             self.render()
-        return self._observation(), {}
+        return self._observation(), self._episode_info() if self._has_episode_info else {}
 
     def step(self, action: ArrayLike) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._running:
@@ -84,11 +91,16 @@ class SingleEnv(gymnasium.Env):
         terminated, info = False, {}
         if self._step():
             info = dict(zip(self._result_names, self._result()))  # noqa: B905
+            if self._has_episode_info:
+                info |= self._episode_info()
             terminated = self._ended[0]  # type: ignore[assignment]
             self._running = not terminated
         if self.render_mode == "human":
             self.render()
         return self._observation(), self._reward[0], terminated, False, info
+
+    def _episode_info(self) -> dict[str, Any]:
+        return {name: values.item() for name, values in self.game.episode_info().items()}
 
     def render(self) -> Any:
         return self._screen.render(self.game)

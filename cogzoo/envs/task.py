@@ -5,15 +5,17 @@ import string
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypedDict
 
 import numpy as np
 from gymnasium import spaces
 
 from cogzoo import checks
 from cogzoo.compiled import Array
+from cogzoo.envs.pixels import ImageSize
 from cogzoo.support.rows import Row
 
+ORIGIN = "cogzoo_origin"
 _DEFAULT_KEYS = string.digits[1:] + string.ascii_lowercase
 
 
@@ -23,6 +25,16 @@ class Question(NamedTuple):
     name: str
     prompt: str
     options: Mapping[str, str]  # each key's label. A key is a letter, a digit, "space", "up", "down", "left" or "right"
+
+
+class Origin(TypedDict):
+    """What a policy must know of the environment in which it learned."""
+
+    task: str  # the class's name
+    settings: Row
+    observation_shape: list[int]  # of one seat, before any wrapper
+    bounds: list[list[float]]  # the lowest and highest features
+    pace: Row  # `frame_skip` and `episode`, in a task that has them
 
 
 @dataclass(frozen=True)
@@ -36,12 +48,16 @@ class Task(ABC):
         metric: A field of `info` by which training ranks policies. By default it is the return.
         incidental: Settings that a trained policy may meet with other values than in its training, without a notice.
         flashed: Whether a person sees the stimulus only briefly, after a fixation cross.
+        playable_in_words: Whether `describe` tells a player enough.
+        has_memory: Whether an episode's earlier steps belong in a prompt. Without, an observation says it all.
     """
 
     averaged: ClassVar[tuple[str, ...]] = ()
     metric: ClassVar[str | None] = None
     incidental: ClassVar[tuple[str, ...]] = ("reward",)
     flashed: ClassVar[bool] = False
+    playable_in_words: ClassVar[bool] = True
+    has_memory: ClassVar[bool] = True
 
     @property
     @abstractmethod
@@ -71,6 +87,13 @@ class Task(ABC):
         """What a person is asked in one step. Several answers make one action, as the digits of a number do."""
         return [Question("action", "", dict(zip(self.action_keys(), self.action_labels(), strict=True)))]
 
+    def describe(self, observation: Array) -> str:
+        """One observation in words, for `render_mode="ansi"` and language models. By default it lists `columns`."""
+        values = {name: column.item() for name, column in self.columns(observation[None]).items()}
+        return ", ".join(
+            f"{name}: {f'{value:.4g}' if isinstance(value, float) else value}" for name, value in values.items()
+        )
+
     def columns(self, observations: Array) -> dict[str, Array]:
         """Observations as columns of a table of trials."""
         return {f"observation_{index}": column for index, column in enumerate(observations.T)}
@@ -84,6 +107,20 @@ class Task(ABC):
         """The task with these settings. `others` are the arguments that its game keeps, for the error message."""
         checks.keywords(cls.__name__, arguments, [*(field.name for field in fields(cls)), *others])
         return cls(**arguments)
+
+    def action_space(self, image_size: ImageSize | None = None) -> spaces.Discrete:
+        """One seat's. It carries the `Origin`: libraries save this space with a model, and wrappers leave it alone."""
+        space = spaces.Discrete(self.n_actions)
+        setattr(space, ORIGIN, self.origin(image_size))
+        return space
+
+    def origin(self, image_size: ImageSize | None = None) -> "Origin":
+        shape = (*image_size, 3) if image_size else self.observation_space.shape
+        bounds = [] if image_size else [self.observation_space.low.tolist(), self.observation_space.high.tolist()]
+        pace = {name: getattr(self, name) for name in ("frame_skip", "episode") if hasattr(self, name)}
+        return Origin(
+            task=type(self).__name__, settings=self.settings(), observation_shape=list(shape), pace=pace, bounds=bounds
+        )
 
     def settings(self) -> Row:
         """The settings that are not incidental, as JSON can hold them."""

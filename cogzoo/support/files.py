@@ -76,13 +76,13 @@ class Output:
                 self.path.unlink()
 
 
-def check_format(path: Path, header: object, name: str, version: int) -> None:
+def check_format(path: Path, header: object, name: str, *versions: int) -> None:
     if not isinstance(header, dict) or header.get("format") != name:
         raise ValueError(f"{path} is not a {name} file.")
-    if header.get("version") != version:
+    if header.get("version") not in versions:
         raise ValueError(
             f"{path} has {name} format version {header.get('version')}, and this cogzoo reads version "
-            f"{version}. Upgrade cogzoo."
+            f"{' and '.join(map(str, versions))}. Upgrade cogzoo."
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from cogzoo.support.blame import place_in_user_code
 from cogzoo.support.extras import require
 
 _Result = TypeVar("_Result")
@@ -83,4 +84,5 @@ def _attempt(index: int, call: Callable[[], _Result]) -> tuple[int, _Result | Ex
         with threadpool_limits(1):  # sums then do not depend on the machine's number of cores
             return index, call()
     except Exception as error:
+        place_in_user_code(error)
         return index, error

@@ -10,6 +10,7 @@ from torch import nn
 
 from cogzoo import checks
 from cogzoo.registry import Declaration, resolve
+from cogzoo.training.cnn import SmallCnn
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Recipe:
     """How to train one algorithm on one task.
 
     Attributes:
-        algorithm: "ppo", "a2c" or "dqn".
+        algorithm: "ppo", "a2c", "dqn" or "recurrent-ppo".
         steps: How long to train. One step is one action of one seat.
         n_envs: Seats at play at once.
         algo_args: Arguments of Stable-Baselines3's class.
@@ -76,9 +77,46 @@ A2C = Recipe("a2c", 1_000_000, 256, _SHARED | {"n_steps": 8, "use_rms_prop": Fal
 DQN = Recipe("dqn", 1_000_000, 256, _SHARED | _DQN_ARGS)
 
 
-def recipe_for(declared: Declaration, algo: str) -> Recipe:
-    """A task's recipe may be a function that returns one, where making it takes time."""
+_RECURRENT_ARGS = {
+    "n_steps": 16,
+    "batch_size": 1024,
+    "n_epochs": 3,
+    "learning_rate": falling(3e-3),
+    "policy_kwargs": network(64) | {"lstm_hidden_size": 64},
+}
+_MOST_FOR_PIXELS = {"n_steps": 16, "batch_size": 128, "buffer_size": 20_000, "learning_starts": 2000}
+_RECURRENT_STEPS, _PIXEL_STEPS = 1_000_000, 400_000  # at most; such steps are many times dearer
+
+
+def recipe_for(declared: Declaration, algo: str, pixels: bool = False) -> Recipe:
+    """A task's recipe may be a function that returns one, where making it takes time.
+
+    Where the task has none under "recurrent-ppo", or for pixels under a name such as "ppo-pixels", its plain one is
+    adapted.
+    """
     recipes = {"ppo": PPO, "a2c": A2C, "dqn": DQN, **(resolve(declared.recipes) or {})}
-    checks.one_of("algorithm", algo, recipes)
-    recipe = recipes[algo]
+    names = [name for name in recipes if not name.endswith("-pixels")]
+    checks.one_of("algorithm", algo, dict.fromkeys([*names, "recurrent-ppo"]))
+    if pixels and f"{algo}-pixels" not in recipes:
+        return for_pixels(recipe_for(declared, algo))
+    if algo not in recipes:
+        return with_a_memory(recipe_for(declared, "ppo"))
+    recipe = recipes[f"{algo}-pixels" if pixels else algo]
     return recipe() if callable(recipe) else recipe
+
+
+def with_a_memory(recipe: Recipe) -> Recipe:
+    recurrent = recipe.tuned(min(recipe.steps, _RECURRENT_STEPS), min(recipe.n_envs, 256), **_RECURRENT_ARGS)
+    return replace(recurrent, algorithm="recurrent-ppo", start=None, validate_every=recurrent.steps)
+
+
+def for_pixels(recipe: Recipe) -> Recipe:
+    """Images are large, so there are fewer games at once, and fewer steps in a batch or a replay buffer."""
+    layers = {name: value for name, value in recipe.algo_args.get("policy_kwargs", {}).items() if name != "net_arch"}
+    smaller = {name: most for name, most in _MOST_FOR_PIXELS.items() if recipe.algo_args.get(name, 0) > most}
+    layers |= {"net_arch": [64], "features_extractor_class": SmallCnn}
+    tuned = recipe.tuned(
+        min(recipe.steps, _PIXEL_STEPS), 64, **smaller, learning_rate=falling(1e-3), policy_kwargs=layers
+    )
+    episodes = min(recipe.validation_episodes, 2000)
+    return replace(tuned, ignored=(), start=None, validation_episodes=episodes, validate_every=tuned.steps)

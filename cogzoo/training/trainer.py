@@ -1,35 +1,28 @@
 """One training run, from a recipe to a folder of results."""
 
-from collections.abc import Callable, Iterator, Mapping
+import logging
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import torch
-from stable_baselines3 import A2C, DQN
-from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 
 from cogzoo import checks
-from cogzoo.agents import run
-from cogzoo.agents.policy import About, load_network
+from cogzoo.agents.policy import About
 from cogzoo.envs import make_batch
+from cogzoo.envs.pixels import take_image_size
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import declaration, full_id
-from cogzoo.training.adjustments import ignore_inputs, start_from
-from cogzoo.training.curriculum import Curriculum
-from cogzoo.training.export import network_of
-from cogzoo.training.fast_ppo import FastMlpPolicy, FastPPO
-from cogzoo.training.provenance import provenance_of
+from cogzoo.support.rows import Row
+from cogzoo.training import run_folder
+from cogzoo.training.algorithms import new_model, with_hyperparameters
 from cogzoo.training.recipe import Recipe, recipe_for
 from cogzoo.training.run_folder import RunFolder
+from cogzoo.training.run_record import new_record
+from cogzoo.training.validation import Report, Validator
 from cogzoo.training.vec_env import RecipeEnv
-
-ALGORITHMS = {"ppo": (FastPPO, FastMlpPolicy), "a2c": (A2C, FastMlpPolicy), "dqn": (DQN, "MlpPolicy")}
-CHECKPOINTS = 10
 
 
 @dataclass(frozen=True)
@@ -60,66 +53,99 @@ def train(
     env_args: Mapping[str, object] | None = None,
     overwrite: bool = False,
     recipe: Recipe | None = None,
-    report: Callable[[int, int, float], None] = lambda done, total, best: None,
+    report: Report = lambda done, total, best: None,
+    hyperparameters: Mapping[str, object] | None = None,
+    resume: bool = False,
 ) -> Trained:
     """Train a policy with Stable-Baselines3. Ctrl-C ends the run early and keeps what it has.
 
     Args:
         env_id: An id from `cogzoo list`, or "module:id" for your own.
         out: The run's folder.
-        algo: "ppo", "a2c", "dqn", or another of the task's recipes, such as "ppo-partner".
+        algo: "ppo", "recurrent-ppo", "a2c", "dqn", or another of the task's recipes, such as "ppo-partner".
         seed: Fixes every random draw.
         steps: How many steps to train for, in place of the recipe's length and its early stop.
         env_args: The environment's arguments, which override the recipe's.
         overwrite: Whether to replace a run that `out` holds. That happens only once this one is complete.
         recipe: A `Recipe` in place of the task's.
-        report: Called after each validation with the steps done, the steps in all, and the best score so far.
+        report: Called every so often with the steps done, the steps in all, and the best score so far.
+        hyperparameters: By name, arguments of Stable-Baselines3's algorithm or of its policy, or numbers of the
+            `Recipe`, in place of the recipe's.
+        resume: Whether to carry on the run in `out`, whose settings must be these. Without one, it starts afresh.
     """
-    declared, env_args = declaration(env_id), dict(env_args or {})
-    recipe = recipe or recipe_for(declared, algo)
+    plan = plan_run(env_id, algo, seed, steps, env_args or {}, hyperparameters or {}, recipe)
+    with run_folder.opened(Path(out), plan.record, overwrite, resume) as folder, reproducible_torch():
+        if result := folder.record.get("result"):
+            logging.getLogger("cogzoo").info("The run in %s has already finished.", out)
+            return Trained(folder.policy, interrupted=False, **result)
+        return _learn(plan, folder, report)
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    about: About
+    env_args: Mapping[str, object]
+    record: Row
+    title: str
+
+
+def plan_run(
+    env_id: str,
+    algo: str,
+    seed: int,
+    steps: int | None,
+    env_args: Mapping[str, object],
+    hyperparameters: Mapping[str, object],
+    recipe: Recipe | None = None,
+) -> Plan:
+    """What the arguments of `train` come to, checked."""
+    declared, pixels = declaration(env_id), take_image_size(env_args)[0] is not None
+    recipe = recipe or recipe_for(declared, algo, pixels)
     recipe = recipe if steps is None else replace(recipe, steps=steps, good_enough=None)
+    recipe = with_hyperparameters(recipe, hyperparameters, pixels)
     checks.whole("steps", recipe.steps, 1)
-    if declared.with_partner and "partner" in {**recipe.env_args, **env_args}:
-        env_id = declared.with_partner
-    env_id, validation_args = full_id(env_id), {**recipe.env_args, **env_args}
-    env = training_env(env_id, recipe, env_args)
-    folder = RunFolder(Path(out), overwrite, f"mean_{env.task.metric or 'return'}")
-    validator = _Validator(folder, recipe, env, About(env_id=env_id, env_args=validation_args, seed=seed), report)
+    checks.whole("seed", seed, 0)
+    module, played_args = env_id.rpartition(":")[0], {**recipe.env_args, **env_args}
+    env_id = full_id(declared.with_partner if declared.with_partner and "partner" in played_args else env_id)
+    settings = {"env_id": f"{module}:{env_id}" if module else env_id, "algo": algo, "seed": seed, "steps": steps}
+    record = new_record(settings | {"env_args": env_args, "hyperparameters": hyperparameters}, recipe)
+    about = About(env_id=env_id, env_args=played_args, seed=seed)
+    return Plan(recipe, about, env_args, record, f"{algo.upper()} on {env_id}")
+
+
+def _learn(plan: Plan, folder: RunFolder, report: Report) -> Trained:
+    recipe, seed = plan.recipe, derive_seeds(plan.about["seed"], "training", 1).item()
+    env = training_env(plan.about["env_id"], recipe, plan.env_args)
+    model, validator = new_model(recipe, env, seed), Validator(folder, recipe, env, plan.about, report)
+    model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
     interrupted = False
-    with reproducible_torch():
+    with closing(model.logger):
+        validator.init_callback(model)
+        if progress := folder.load_progress(model):
+            logging.getLogger("cogzoo").info("Resuming %s after %s steps.", folder.path, f"{model.num_timesteps:,}")
+            validator.take_up(progress)
+            seed = derive_seeds(seed + model.num_timesteps, "training", 1).item()  # or the same games would come again
+            model.set_random_seed(seed % 2**32)
+            env.seed(seed)
         try:
-            model = new_model(recipe, env, derive_seeds(seed, "training", 1).item())
-            model.set_logger(configure(str(folder.tensorboard), ["tensorboard"]))
-            with closing(model.logger):
-                validator.init_callback(model)
-                try:
-                    model.learn(recipe.steps, validator, log_interval=None)  # type: ignore[arg-type]
-                except KeyboardInterrupt:
-                    interrupted = True
-                validator.validate()
-        except BaseException:
-            folder.discard_if_nothing_was_learned()
-            raise
-    folder.write_results(model, f"{algo.upper()} on {env_id}")
+            model.learn(recipe.steps - model.num_timesteps, validator, None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        except KeyboardInterrupt:
+            interrupted = True
+        if not validator.curve or validator.curve[-1][0] < model.num_timesteps or not interrupted:
+            validator.validate()
+        validator.save_progress()
+    folder.write_curve(validator.curve, validator.metric, plan.title)
+    result = {"metric": validator.metric, "validation_score": validator.best, "steps": model.num_timesteps}
     if not interrupted:
-        folder.replace_the_old_run()
-    return Trained(folder.policy, folder.metric, validator.best, model.num_timesteps, interrupted)
+        folder.finish(result)
+    return Trained(folder.policy, validator.metric, validator.best, model.num_timesteps, interrupted)
 
 
 def training_env(env_id: str, recipe: Recipe, env_args: Mapping[str, object]) -> RecipeEnv:
     arguments = {**recipe.env_args, **recipe.shaping, **env_args}
     seats = make_batch(env_id, 1, **arguments).game.seats
-    return RecipeEnv(env_id, recipe.n_envs // seats, recipe.cost_of_a_loss, **arguments)
-
-
-def new_model(recipe: Recipe, env: RecipeEnv, seed: int) -> BaseAlgorithm:
-    algorithm, policy = ALGORITHMS[recipe.algorithm]
-    model = algorithm(policy, env, seed=seed % 2**32, device="cpu", **deepcopy(recipe.algo_args))
-    env.seed(seed)
-    if recipe.start:
-        start_from(model.policy, load_network(recipe.start))
-    ignore_inputs(model.policy, recipe.ignored, len(env.task.observation_space.low))
-    return model
+    return RecipeEnv(env_id, max(recipe.n_envs // seats, 1), recipe.cost_of_a_loss, **arguments)
 
 
 @contextmanager
@@ -131,50 +157,3 @@ def reproducible_torch() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
-
-
-class _Validator(BaseCallback):
-    """Plays the greedy policy on validation seeds, and keeps the best."""
-
-    def __init__(
-        self,
-        folder: RunFolder,
-        recipe: Recipe,
-        env: RecipeEnv,
-        about: About,
-        report: Callable[[int, int, float], None],
-    ) -> None:
-        super().__init__()
-        self.folder, self.recipe, self.about, self.report = folder, recipe, about, report
-        self.metric, self.provenance = env.task.metric, provenance_of(env, env.task)
-        self.env, self.best = env, -float("inf")
-        episodes, seed = recipe.validation_episodes, about["seed"]
-        self.curriculum = Curriculum(env.batch.game.balanced_options(episodes, seed), episodes, recipe.retries, seed)
-        self.next_validation = self.checkpoints = 0
-
-    def _on_step(self) -> bool:
-        if self.num_timesteps >= self.next_validation:
-            self.next_validation += min(self.recipe.validate_every, self.recipe.steps // CHECKPOINTS)
-            self.validate()
-        return self.recipe.good_enough is None or self.best < self.recipe.good_enough
-
-    def validate(self) -> None:
-        about, steps = self.about, self.model.num_timesteps
-        network = network_of(self.model, self.provenance, about)
-        played = run(
-            about["env_id"], [network], self.recipe.validation_episodes, about["seed"], about["env_args"], "validation"
-        )
-        score = float(np.mean(played.trials[self.metric] if self.metric else played.returns))
-        if self.recipe.retries and self.metric:
-            self.curriculum.note(played.trials["episode"], played.trials[self.metric])
-            self.env.autoreset_options = self.curriculum.draw(self.env.batch.num_envs)
-        if score >= self.best:
-            network.save(self.folder.policy)
-            self.best = score
-        if (due := min(steps * CHECKPOINTS // self.recipe.steps, CHECKPOINTS)) > self.checkpoints:
-            network.save(self.folder.checkpoint(steps))
-            self.checkpoints = due
-        self.folder.curve.append((steps, score))
-        self.model.logger.record(f"validation/{self.folder.metric}", score)
-        self.model.logger.dump(steps)
-        self.report(steps, self.recipe.steps, self.best)

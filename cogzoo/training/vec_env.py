@@ -3,14 +3,16 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from cogzoo.agents.sb3.record import note_on_learning_model
 from cogzoo.compiled import Array
 from cogzoo.envs import make_batch
+from cogzoo.envs.batch import trial_fields
+from cogzoo.envs.pixel_game import PixelGame
+from cogzoo.envs.pixels import image_space
 from cogzoo.envs.screen import frame
-from cogzoo.training.provenance import note_on_learning_model
 
 
 class SeatVecEnv(VecEnv):
@@ -26,10 +28,13 @@ class SeatVecEnv(VecEnv):
         self.batch = make_batch(env_id, n_games, **env_args)
         self.task, self.seats = self.batch.task, self.batch.game.seats
         self.render_mode, self._started = self.batch.render_mode, False
-        super().__init__(n_games * self.seats, self.task.observation_space, spaces.Discrete(self.task.n_actions))
+        size = self.batch.game.image_size
+        seen = image_space(size) if size else self.task.observation_space
+        self._seat_shape = seen.shape
+        super().__init__(n_games * self.seats, seen, self.task.action_space(size))
 
     def reset(self) -> Array:
-        note_on_learning_model(self, self.task)
+        note_on_learning_model(self)
         seeds, options = self._seeds[:: self.seats], self._options_of_games()
         kinds = {tuple(sorted(each)) for each in options}
         if len(kinds) > 1 and not self._started:
@@ -60,9 +65,9 @@ class SeatVecEnv(VecEnv):
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         observations, rewards, ended, _, info = self.batch.step(self._actions)
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-        if info:
+        if "trial_ended" in info:
             rows = np.flatnonzero(info["trial_ended"].repeat(self.seats))
-            for name in self.batch.game.result_names:
+            for name in trial_fields(info):
                 for row, value in zip(rows.tolist(), info[name][rows // self.seats].tolist(), strict=True):
                     infos[row][name] = value
         if ended.any():
@@ -79,7 +84,7 @@ class SeatVecEnv(VecEnv):
         return self._by_seat(observations), rewards.astype(np.float32).repeat(self.seats), ended.repeat(self.seats)
 
     def _by_seat(self, observations: Array) -> Array:
-        return observations.reshape(self.num_envs, *self.task.observation_space.shape)
+        return observations.reshape(self.num_envs, *self._seat_shape)
 
     def get_images(self) -> list[Array]:
         return [frame(self.batch.game, row) for row in range(self.batch.num_envs)]
@@ -125,6 +130,8 @@ class RecipeEnv(SeatVecEnv):
         super().__init__(env_id, n_games, **env_args)
         self.cost_of_a_loss = cost_of_a_loss
         self.autoreset_options: dict[str, Array] = {}
+        if isinstance(self.batch.game, PixelGame):
+            self.batch.game.draws_endings = False
         self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 
 from cogzoo.agents import Agent
+from cogzoo.envs.zombie_escape import Feature
 
 
 class Counting(Agent):
@@ -38,3 +39,19 @@ def test_a_partner_that_outgrows_its_share_plays_as_in_single_games():
         actions = np.full(200, 2)
         np.testing.assert_array_equal(batch.step(actions)[0], singles.step(actions)[0])
     assert len(batch.game.pool.game_in_slot) > slots
+
+
+def test_info_names_the_partner_and_the_seat():
+    env = gymnasium.make("cogzoo/ZombieEscapeSolo-v0", partner=["dash", "baiter"])
+    met = set()
+    for seed in range(16):
+        observation, start = env.reset(seed=seed)
+        assert start["seat"] == (observation[Feature.TOP] < 0)
+        moves, terminated = set(), False
+        while not terminated:
+            observation, _, terminated, _, info = env.step(2)
+            moves.add(observation[Feature.PARTNER_MOVE])
+        assert start.items() <= info.items()
+        assert (-1 in moves) <= (info["partner"] == "baiter")
+        met.add((info["partner"], info["seat"]))
+    assert len(met) == 4

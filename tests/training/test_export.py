@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sb3_contrib import ARS, QRDQN, RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
@@ -18,14 +17,6 @@ from cogzoo.training import SeatVecEnv, export_policy, train
 
 def briefly_trained(env, policy="MlpPolicy"):
     return PPO(policy, env, n_steps=8, batch_size=8, n_epochs=1, seed=0, device="cpu").learn(8)
-
-
-@pytest.mark.parametrize(
-    ("algorithm", "policy"), [(RecurrentPPO, "MlpLstmPolicy"), (QRDQN, "MlpPolicy"), (ARS, "MlpPolicy")]
-)
-def test_other_kinds_of_policy_are_refused(algorithm, policy):
-    with pytest.raises(ValueError, match=r"is recurrent|Only the MlpPolicy"):
-        export_policy(algorithm(policy, SeatVecEnv("Urn", 1), device="cpu"))
 
 
 def test_reloading_a_model_does_not_hide_its_normalisation():

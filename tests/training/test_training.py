@@ -5,17 +5,16 @@ import pytest
 import torch
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
-from stable_baselines3.common.vec_env import VecNormalize
 
 from cogzoo.agents import run
-from cogzoo.agents.policy import load_network
+from cogzoo.agents.policy_file import load_policy
 from cogzoo.training import SeatVecEnv, export_policy, train
 from cogzoo.training.curriculum import Curriculum
 from cogzoo.training.fast_ppo import FastMlpPolicy, FastPPO
 
 
 def weights(folder):
-    return np.concatenate([part.ravel() for layer in load_network(Path(folder, "policy.npz")).layers for part in layer])
+    return np.concatenate([part.ravel() for layer in load_policy(Path(folder, "policy.npz")).layers for part in layer])
 
 
 @pytest.mark.parametrize("algo", ["ppo", "a2c", "dqn"])
@@ -45,7 +44,7 @@ def test_ctrl_c_keeps_the_best_policy():
     assert trained.interrupted
     assert trained.steps < 100_000
     assert trained.validation_score == pytest.approx(np.loadtxt("run/curve.csv", delimiter=",", skiprows=1)[:, 1].max())
-    assert load_network(trained.policy).about["seed"] == 0
+    assert load_policy(trained.policy).about["seed"] == 0
 
 
 def test_a_run_is_overwritten_only_on_request_and_other_files_stay():
@@ -68,11 +67,6 @@ def test_an_exported_policy_chooses_as_the_model_does(algorithm):
     observations = np.random.default_rng(0).normal(size=(500, 12)).astype(np.float32)
     expected = model.predict(observations, deterministic=True)[0]
     np.testing.assert_array_equal(export_policy(model).scores(observations).argmax(1), expected)
-
-
-def test_a_policy_that_needs_a_normaliser_is_not_exported():
-    with pytest.raises(ValueError, match="wrapper"):
-        export_policy(PPO("MlpPolicy", VecNormalize(SeatVecEnv("ZombieEscape", 1)), device="cpu"))
 
 
 def test_the_fast_policy_computes_what_stable_baselines_does():

@@ -1,6 +1,6 @@
 """The entry point of ZombieEscapeSolo, where the partners' names become agents."""
 
-from cogzoo.agents.catalog import AgentSpec, agent_maker
+from cogzoo.agents.catalog import AgentSpec, agent_maker, name_of
 from cogzoo.envs.zombie_escape.game import TeamGame
 from cogzoo.envs.zombie_escape.solo import SoloGame
 
@@ -12,4 +12,4 @@ def solo_game(
     pool = partner if isinstance(partner, (list, tuple)) else [partner]
     if not pool:
         raise ValueError("The list of partners is empty.")
-    return SoloGame(team, [agent_maker(each, team.task) for each in pool], seat)
+    return SoloGame(team, [agent_maker(each, team.task) for each in pool], list(map(name_of, pool)), seat)

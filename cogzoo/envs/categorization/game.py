@@ -7,10 +7,11 @@ import numpy as np
 
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_option
-from cogzoo.envs.categorization import picture, rules
+from cogzoo.envs.categorization import clouds, picture, rules
 from cogzoo.envs.categorization.task import Categorization, ColorClouds, Gabor
 from cogzoo.envs.game import CompiledGame, Options
 from cogzoo.envs.picture import Picture
+from cogzoo.envs.pixels import ImageSize
 from cogzoo.support.table import Columns, Table
 
 
@@ -82,7 +83,12 @@ class ColorCloudsGame(CategorizationGame):
         return replace(self.task, configuration=(np.unique(self.recorded["cell"]) + 1).tolist())
 
     def picture(self, row: int) -> Picture:
-        return picture.clouds(self.rows[row], self.cells[self.rows[row]["cell"]])
+        return picture.clouds(self.rows[row : row + 1], self.cells)
+
+    def images(self, views: Array, size: ImageSize) -> Array:
+        if clouds.can_draw(size):
+            return clouds.images(self.rows, self.cells, size)
+        return super().images(views, size)
 
 
 class GaborGame(CategorizationGame):
@@ -90,3 +96,6 @@ class GaborGame(CategorizationGame):
 
     def picture(self, row: int) -> Picture:
         return picture.gabor(self.rows[row])
+
+    def scene(self, row: int, observation: Array) -> Picture:
+        return picture.gabor_scene(self.rows[row])

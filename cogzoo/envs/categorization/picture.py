@@ -6,22 +6,23 @@ from functools import cache
 import numpy as np
 
 from cogzoo.compiled import Array, Record
-from cogzoo.envs.categorization.stimuli import CLOUD_SD, CONTRASTS, DOTS_PER_CLOUD
+from cogzoo.envs.categorization.clouds import COLOURS, DOT_RADIUS, HALO_RADIUS, HEIGHT, TARGET_RADIUS, WIDTH, dots_of
+from cogzoo.envs.categorization.stimuli import CONTRASTS
 from cogzoo.envs.categorization.task import CLOUD_NAMES, GABOR_NAMES, decode
-from cogzoo.envs.picture import BLACK, BLUE, GREEN, RED, WHITE, Bitmap, Circle, Dots, Picture, Shape, Text
+from cogzoo.envs.picture import BLACK, WHITE, Bitmap, Circle, Dots, Picture, Rectangle, Shape, Text
 
-WIDTH, HEIGHT = 800, 600
 PATCH_SIZE, WAVELENGTH, ENVELOPE_SD = 256, 64.0, 40.0  # pixels
 MID_GREY = 128
 
 
-def clouds(game: Record, cell: Record) -> Picture:
-    dots = cloud_dots(game, cell)
+def clouds(games: Array, cells: Array) -> Picture:
+    """`games` holds one game."""
+    game, dots = games[0], dots_of(games, cells).round().astype(int)
     x, y = WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"]
     shapes: list[Shape] = [
-        Dots(dots[:, :2] * (1, -1) + (WIDTH // 2, HEIGHT // 2), dots[:, 2], (RED, GREEN, BLUE)),
-        Circle(x, y, 9, WHITE),
-        Circle(x, y, 7, BLACK),
+        Dots(dots[:, :2], dots[:, 2], COLOURS, DOT_RADIUS),
+        Circle(x, y, HALO_RADIUS, WHITE),
+        Circle(x, y, TARGET_RADIUS, BLACK),
         Text("Which cloud did the black dot come from?", WIDTH / 2, 20),
     ]
     return Picture(WIDTH, HEIGHT, shapes + _response(game, CLOUD_NAMES))
@@ -37,6 +38,12 @@ def gabor(game: Record) -> Picture:
     return Picture(WIDTH, HEIGHT, shapes + _response(game, names), background="#808080")
 
 
+def gabor_scene(game: Record) -> Picture:
+    """A bar takes the place of the line that names the task: on the left for task A, and on the right for B."""
+    plain, is_b = gabor(game).without_text(), game["cell"] >= len(CONTRASTS)
+    return plain._replace(shapes=[*plain.shapes, Rectangle(WIDTH / 2 if is_b else 0, 0, WIDTH / 2, 40)])
+
+
 def _response(game: Record, names: Sequence[str]) -> list[Shape]:
     if not game["over"]:
         return []
@@ -45,14 +52,6 @@ def _response(game: Record, names: Sequence[str]) -> list[Shape]:
     if game["category"] >= 0:
         words += f" It was {names[game['category']]}."
     return [Text(words, WIDTH / 2, HEIGHT - 20)]
-
-
-def cloud_dots(game: Record, cell: Record) -> Array:
-    """(dots, x and y and cloud) in drawing order, in pixels from the centre with y upwards."""
-    random = np.random.default_rng(int(game["episodes"]))
-    cloud = random.permutation(3 * DOTS_PER_CLOUD) % 3
-    x, y = random.normal([cell["x"][cloud], cell["y"][cloud]], CLOUD_SD)
-    return np.column_stack([x, y, cloud]).round().astype(int)
 
 
 def gabor_patch(game: Record) -> Array:

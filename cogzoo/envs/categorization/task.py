@@ -12,7 +12,15 @@ from gymnasium import spaces
 from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.categorization.rules import MAX_OBSERVED
-from cogzoo.envs.categorization.stimuli import CLOUD_CENTRES, GABOR_TASKS, cloud_cells, empirical_prior, gabor_cells
+from cogzoo.envs.categorization.stimuli import (
+    CLOUD_CENTRES,
+    CLOUD_SD,
+    CONTRASTS,
+    GABOR_TASKS,
+    cloud_cells,
+    empirical_prior,
+    gabor_cells,
+)
 from cogzoo.envs.task import Question, Task
 from cogzoo.models.observer import LEVELS, SensoryNoise
 from cogzoo.support.table import Table
@@ -166,6 +174,15 @@ class ColorClouds(Categorization):
             f"Press R, G or B for the cloud that you think it came from. {_RATE}"
         ]
 
+    def describe(self, observation: Array) -> str:
+        (cell,), (x,), (y,) = self.read(observation[None])
+        centres = zip(CLOUD_NAMES, self.cells["x"][cell], self.cells["y"][cell], strict=False)
+        lines = [f"The {name} cloud is centred on x = {at_x:.0f}, y = {at_y:.0f}." for name, at_x, at_y in centres]
+        spread = f"Each cloud's dots scatter around its centre with a standard deviation of {CLOUD_SD:.0f}."
+        return "\n".join(
+            [*lines, spread, f"The black dot is at x = {x:.0f}, y = {y:.0f}. Which cloud did it come from?"]
+        )
+
     def questions(self, observation: Array) -> list[Question]:
         return [Question("choice", "", {name[0]: name for name in CLOUD_NAMES}), _CONFIDENCE]
 
@@ -243,6 +260,13 @@ class Gabor(Categorization):
             paragraphs.append("There are two tasks, and the line at the top says which one a trial belongs to.")
             paragraphs += [f"Task {task} has two categories, which overlap: {categories[task]}" for task in self.task]
         return ["\n\n".join([*paragraphs, f"{_RATE} Some patches are too faint to see. Then just guess."])]
+
+    def describe(self, observation: Array) -> str:
+        task, difficulty, orientation = (column.item() for column in self.columns(observation[None]).values())
+        return (
+            f"Task {task}. The patch's contrast is {CONTRASTS[difficulty - 1]:.1%}. It looks tilted by "
+            f"{abs(orientation):.1f} degrees {'clockwise' if orientation >= 0 else 'anticlockwise'} from horizontal."
+        )
 
     def questions(self, observation: Array) -> list[Question]:
         names = GABOR_NAMES[self.columns(observation[None])["task"][0]]

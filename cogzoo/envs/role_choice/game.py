@@ -1,5 +1,7 @@
 """A batch of conditions, in each of which one step is a whole trial."""
 
+from typing import cast
+
 import numpy as np
 
 from cogzoo.compiled import Array
@@ -39,6 +41,15 @@ class RoleChoiceGame(CompiledGame):
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return self.team.balanced_options(episodes, seed)
+
+    def observations_after(self, baiters: Array, margins: Array) -> tuple[Array, bool]:
+        """What one game shows before and after each of these trials, and whether they end its episode."""
+        seen = np.zeros((len(baiters) + 1, 1, *self.task.observation_space.shape), np.float32)
+        self.reset(np.ones(1, bool), seen[0], None)
+        for trial, outcome in enumerate(zip(baiters.tolist(), margins.tolist(), strict=True), 1):
+            rules.impose_outcome(cast(rules.Tables, self.tables[0]), *outcome)
+            seen[trial] = self.observe_again()
+        return seen[:, 0], bool(self.rows["over"][0])
 
     def picture(self, row: int) -> Picture:
         return self.team.picture(row)

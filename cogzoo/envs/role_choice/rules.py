@@ -72,13 +72,24 @@ def _choose(tables: Tables, row: int, baiter: int, result: Record) -> float:
     retreat = tables.retreats[game.condition_index, baiter]
     _play_trial(tables.games[row : row + 1], tables.future, tables.dyads[row], baiter, retreat)
     reward, result.intended_baiter = episodes.end_trial(game, tables.pool, result), baiter
-    scored = tables.dyads[row, game.baiter]
-    scored.margin = game.margin
-    if game.success:
-        scored.wins += 1
-    else:
-        scored.losses += 1
+    _credit(tables.dyads[row, game.baiter], game)
     return reward
+
+
+@inline
+def _credit(baiter: Record, game: Record) -> None:
+    baiter.margin = game.margin
+    baiter.wins += game.success
+    baiter.losses += not game.success
+
+
+@kernel
+def impose_outcome(tables: Tables, baiter: int, margin: float) -> None:
+    """In the first game, count a trial that somebody else played."""
+    game = tables.games[0]
+    game.success, game.margin, game.baiter = margin <= 0, margin, baiter
+    episodes.count_trial(game)
+    _credit(tables.dyads[0, baiter], game)
 
 
 @inline

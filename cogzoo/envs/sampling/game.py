@@ -35,3 +35,8 @@ class SamplingGame(CompiledGame):
 
     def picture(self, row: int) -> Picture:
         return picture(self.rows[row : row + 1].copy()[0])
+
+    def scene(self, row: int, observation: Array) -> Picture:
+        game = self.rows[row : row + 1].copy()
+        game["over"] = False  # which would show the truth
+        return picture(game[0]).without_text()

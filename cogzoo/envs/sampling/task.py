@@ -9,11 +9,12 @@ import numpy as np
 from gymnasium import spaces
 
 from cogzoo import checks
+from cogzoo.compiled import Array
 from cogzoo.envs.categorization import ColorClouds, Gabor
 from cogzoo.envs.sampling import rules
 from cogzoo.envs.task import Task
 from cogzoo.models.aias import PRIOR_MEAN_RANGE, SIGMA_RANGE
-from cogzoo.models.confidence import MAX_CATEGORIES, check_log_likelihoods
+from cogzoo.models.confidence import MAX_CATEGORIES, check_log_likelihoods, comparative_confidence
 from cogzoo.models.observer import MAX_STEPS, SensoryNoise
 
 POOL_SIZE = 2**16
@@ -36,6 +37,7 @@ class AIASSampling(Task):
     cost: float = 0.01
     max_samples: int = 50
     averaged = ("correct", "samples")
+    has_memory = False  # the beliefs sum up the samples
 
     def __post_init__(self) -> None:
         count, mean, sd = self._what_the_task_implies()
@@ -81,6 +83,17 @@ class AIASSampling(Task):
             "the category that is most likely the highest is then chosen for you. "
             f"After {self.max_samples} samples you have to stop."
         ]
+
+    def describe(self, observation: Array) -> str:
+        means, sds = observation[:-1].reshape(2, -1)
+        lines = [
+            f"Category {number}: its value is about {mean:.2f}, give or take {sd:.2f}. "
+            f"The chance that it is the highest is {chance:.0%}."
+            for number, (mean, sd, chance) in enumerate(
+                zip(means, sds, comparative_confidence(means, sds), strict=True), 1
+            )
+        ]
+        return "\n".join([*lines, f"Samples left: {round(observation[-1] * self.max_samples)}."])
 
     def action_labels(self) -> Sequence[str]:
         return [*(f"sample {category + 1}" for category in range(self.n_categories)), "stop and choose"]

@@ -69,6 +69,15 @@ class Urn(Task):
     def action_keys(self) -> Sequence[str]:
         return ["r", "g"]
 
+    def describe(self, observation: Array) -> str:
+        (own_red,), (chose_red,), (confident,) = self.read(observation[None])
+        lines = [f"Your sample: {own_red} red, {self.sample_size - own_red} green."]
+        for number, (red, sure) in enumerate(zip(chose_red, confident, strict=True), 1):
+            lines.append(
+                f"Person {number} guesses {'red' if red else 'green'} and is {'confident' if sure else 'unsure'}."
+            )
+        return "\n".join([*lines, "Will the next marble be red or green?"])
+
     def read(self, observations: Array) -> Evidence:
         own_red = np.rint((observations[:, 0] + 1) / 2 * self.sample_size).astype(np.int64)
         return Evidence(own_red, observations[:, 1::2] > 0, observations[:, 2::2] != 0)

@@ -51,14 +51,19 @@ def begin_episode(game: Record, pool: Array) -> None:
     _begin_trial(game, pool)
 
 
+@inline
+def count_trial(game: Record) -> None:
+    game.wins += game.success
+    game.losses += not game.success
+    game.over = not game.whole_condition or game.wins == rules.WINS_NEEDED or game.losses == LOSSES_ALLOWED
+
+
 @jit
 def end_trial(game: Record, pool: Array, result: Record) -> float:
     game.success, game.margin, game.baiter = rules.score(game)
     result.trial_ended, result.ticks, result.condition_index = True, game.ticks, game.condition_index
     result.success, result.margin, result.baiter = game.success, game.margin, game.baiter
-    game.wins += game.success
-    game.losses += not game.success
-    game.over = not game.whole_condition or game.wins == rules.WINS_NEEDED or game.losses == LOSSES_ALLOWED
+    count_trial(game)
     if not game.over:
         _begin_trial(game, pool)
     if game.shaped:

@@ -8,7 +8,7 @@ from cogzoo.envs.game import CompiledGame, Options
 from cogzoo.envs.picture import Picture
 from cogzoo.envs.zombie_escape import episodes, rules
 from cogzoo.envs.zombie_escape.conditions import CONDITIONS
-from cogzoo.envs.zombie_escape.picture import picture
+from cogzoo.envs.zombie_escape.picture import picture, scene
 from cogzoo.envs.zombie_escape.task import ZombieEscape
 from cogzoo.support.notices import notify
 
@@ -52,3 +52,6 @@ class TeamGame(CompiledGame):
     def picture(self, row: int, labels: tuple[str, str] = PLAYERS, progress: str = "") -> Picture:
         game = self.rows[row]
         return picture(game, progress or f"Condition: {self.task.conditions[game['condition_index']].name}", labels)
+
+    def scene(self, row: int, observation: Array) -> Picture:
+        return scene(observation)

@@ -15,7 +15,8 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from cogzoo import checks
 from cogzoo.compiled import Array, bound
 from cogzoo.envs.actions import USUAL_TYPES, read_action
-from cogzoo.envs.screen import RENDER_MODES, Screen
+from cogzoo.envs.pixels import image_space, take_image_size
+from cogzoo.envs.screen import Screen
 from cogzoo.envs.single import NOT_RUNNING
 from cogzoo.envs.zombie_escape import episodes, rules
 from cogzoo.envs.zombie_escape.game import PLAYERS, TeamGame
@@ -25,18 +26,21 @@ TOP, BOTTOM = PLAYERS
 
 
 class ZombieEscapeEnv(ParallelEnv):
-    metadata = {"name": "ZombieEscape-v0", "render_modes": RENDER_MODES, "is_parallelizable": True}  # noqa: RUF012
+    metadata = {"name": "ZombieEscape-v0", "render_modes": ["human", "rgb_array"], "is_parallelizable": True}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **arguments: object) -> None:
+        self._image_size, arguments = take_image_size(arguments)
         self.game = TeamGame(1, **arguments)
         self.task = self.game.task
         self.metadata = {**self.metadata, "render_fps": self.game.frames_per_second}
         self.render_mode = render_mode
         self._screen = Screen(render_mode)
+        self._screen.check(self.game)
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
-        self.observation_spaces = {player: deepcopy(self.task.observation_space) for player in PLAYERS}
-        self.action_spaces = {player: spaces.Discrete(3) for player in PLAYERS}
+        space = image_space(self._image_size) if self._image_size else self.task.observation_space
+        self.observation_spaces = {player: deepcopy(space) for player in PLAYERS}
+        self.action_spaces = {player: self.task.action_space(self._image_size) for player in PLAYERS}
         self.state_space = self.game.spaces()[0]
         self._only_row = np.ones(1, bool)
         self._blank = np.zeros((1, *self.state_space.shape), np.float32)
@@ -70,7 +74,7 @@ class ZombieEscapeEnv(ParallelEnv):
         self.agents = list(PLAYERS)
         if self.render_mode == "human":
             self.render()
-        return {TOP: both[0, : self._width], BOTTOM: both[0, self._width :]}, {TOP: {}, BOTTOM: {}}
+        return self._observations(both), {TOP: {}, BOTTOM: {}}
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
         if not self.agents:
@@ -93,12 +97,17 @@ class ZombieEscapeEnv(ParallelEnv):
         if self.render_mode == "human":
             self.render()
         return (
-            {TOP: both[0, : self._width], BOTTOM: both[0, self._width :]},
+            self._observations(both),
             {TOP: reward, BOTTOM: reward},
             {TOP: over, BOTTOM: over},
             {TOP: False, BOTTOM: False},
             {TOP: info, BOTTOM: info.copy()},
         )
+
+    def _observations(self, both: Array) -> dict[str, Array]:
+        if self._image_size:
+            return dict(zip(PLAYERS, self.game.images(both.reshape(2, -1), self._image_size), strict=True))
+        return {TOP: both[0, : self._width], BOTTOM: both[0, self._width :]}
 
     def _read_actions(self, actions: object) -> tuple[int, int]:
         if not isinstance(actions, Mapping):
@@ -116,11 +125,9 @@ class ZombieEscapeEnv(ParallelEnv):
 
     def state(self) -> Array:
         """Both players' observations, seat 0 first."""
-        both = self._blank.copy()
-        self.game.reset(~self._only_row, both, None)  # choosing no row only observes
-        return both[0]
+        return self.game.observe_again()[0]
 
-    def render(self) -> Array | None:
+    def render(self) -> Array | str | None:
         return self._screen.render(self.game)
 
     def close(self) -> None:

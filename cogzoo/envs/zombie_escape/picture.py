@@ -2,8 +2,12 @@
 
 import math
 
-from cogzoo.compiled import Record
+import numpy as np
+
+from cogzoo.compiled import Array, Record, jit
 from cogzoo.envs.picture import BLACK, BLUE, GREEN, GREY, RED, Circle, Picture, Polygon, Rectangle, Shape, Text
+from cogzoo.envs.zombie_escape.episodes import GAME
+from cogzoo.envs.zombie_escape.observation import TRIAL_FEATURES, Feature, reconstruct_trial
 from cogzoo.envs.zombie_escape.rules import CURE_X, HEIGHT, WIDTH, WINS_NEEDED
 from cogzoo.models.roles import LOSSES_ALLOWED
 
@@ -23,6 +27,22 @@ def picture(game: Record, progress: str, labels: tuple[str, str]) -> Picture:
             x, y = game["x"][seat], game["y"][seat]
             shapes += [Circle(x, y, PLAYER_RADIUS, colour), Text(labels[seat], x, y + label_offset, 22, GREY)]
     return Picture(WIDTH, HEIGHT, [*shapes, _zombie(game)])
+
+
+def scene(view: Array) -> Picture:
+    """The picture without words, from one seat's observation alone. A black ring marks that seat's player."""
+    game = np.zeros(1, GAME)
+    seat = _reconstruct(np.ascontiguousarray(view), game)
+    if len(view) > TRIAL_FEATURES:
+        game["wins"], game["losses"] = np.rint(view[[Feature.WINS, Feature.LOSSES]] * (WINS_NEEDED, LOSSES_ALLOWED))
+    plain = picture(game[0], "", ("", "")).without_text()
+    ring = [Circle(game["x"][0, seat], game["y"][0, seat], 2 * PLAYER_RADIUS, BLACK)] if view[Feature.ALIVE] else []
+    return plain._replace(shapes=[*ring, *plain.shapes])
+
+
+@jit
+def _reconstruct(view: Array, games: Array) -> int:
+    return reconstruct_trial(view, games[0])
 
 
 def _zombie(game: Record) -> Polygon:

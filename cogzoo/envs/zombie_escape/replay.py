@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.game import Game
@@ -26,13 +24,18 @@ def actions_of(trial: Mapping[str, Any]) -> list[tuple[int, int]]:
     return [(LETTERS.index(top), LETTERS.index(bottom)) for top, bottom in pairs]
 
 
+def face(env: SingleEnv, seat: int) -> Array:
+    """Turn the zombie to this seat, as the coin did at a trial's start, and return the observation."""
+    env.game.rows["target"] = seat
+    return env.game.observe_again()[0]
+
+
 def replay(trial: Mapping[str, Any]) -> Iterator[Tick]:
     """The start, and then each tick."""
     checks.one_of("first_target", trial["first_target"], [0, 1])
     env = SingleEnv(TeamGame, condition=trial["condition"])
-    observation, info = env.reset()
-    env.game.rows["target"] = trial["first_target"]
-    env.game.reset(np.zeros(1, bool), observation[None], None)  # choosing no row only observes
+    _, info = env.reset()
+    observation = face(env, trial["first_target"])
     yield Tick(env.game, observation, info)
     for actions in actions_of(trial):
         if not info:

@@ -18,12 +18,14 @@ _SEATING = record_type([*STREAM, ("seat", "i8"), ("partner", "i8")])
 
 
 class SoloGame(Game):
-    def __init__(self, team: TeamGame, partners: Sequence[Callable[[], Partner]], seat: int | str) -> None:
+    def __init__(
+        self, team: TeamGame, partners: Sequence[Callable[[], Partner]], names: Sequence[str], seat: int | str
+    ) -> None:
         checks.one_of("seat", seat, [0, 1, "random"])
         self.team, self.pool = team, pool_of(partners, len(team.rows), team.task.n_actions)
         self.task, self.rows, self.results = team.task, team.rows, team.results
         self.frames_per_second = team.frames_per_second
-        self._kinds, self._fixed_seat = len(partners), -1 if seat == "random" else int(seat)
+        self._names, self._fixed_seat = np.array(names, object), -1 if seat == "random" else int(seat)
         self._seating = np.zeros(len(self.rows), _SEATING)
         self._seats = np.zeros(len(self.rows), np.int8)
         self._joint = np.zeros((len(self.rows), 2), np.int64)
@@ -57,7 +59,7 @@ class SoloGame(Game):
         return trials_ended
 
     def _seat(self, rows: Array, observations: Array) -> None:
-        seeds = _draw_seating(self.rows, self._seating, rows, self._fixed_seat, self._kinds)
+        seeds = _draw_seating(self.rows, self._seating, rows, self._fixed_seat, len(self._names))
         self._seats[rows] = self._seating["seat"][rows]
         self.pool.seat(rows, self._seating["partner"][rows], seeds)
         self._split(observations)
@@ -69,6 +71,12 @@ class SoloGame(Game):
 
     def balanced_options(self, episodes: int, seed: int) -> dict[str, Array]:
         return self.team.balanced_options(episodes, seed)
+
+    def episode_info(self) -> dict[str, Array]:
+        return {"partner": self._names[self._seating["partner"]], "seat": self._seating["seat"].copy()}
+
+    def scene(self, row: int, observation: Array) -> Picture:
+        return self.team.scene(row, observation)
 
     def picture(self, row: int) -> Picture:
         return self.team.picture(row, ("partner", "self") if self._seating["seat"][row] else ("self", "partner"))

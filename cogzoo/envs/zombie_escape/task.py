@@ -33,6 +33,7 @@ class ZombieEscape(Task):
     zombie: str = "nearest"
     catch_radius: float = rules.CATCH_RADIUS
     metric = "success"
+    playable_in_words = False  # it runs in real time
     incidental = ("condition", "episode", "reward", "frame_skip")
 
     def __post_init__(self) -> None:
