@@ -20,7 +20,7 @@ register(
     models=OBSERVERS,
     compared=[name for name in OBSERVERS if name != "bayes"],
     model_agent="cogzoo.agents.categorization:model_agent",
-    recipes="cogzoo.training.recipes:CATEGORIZATION",
+    recipes="cogzoo.training.recipes:COLOR_CLOUDS",
     layout="cogzoo.data.categorization:ColorCloudsLayout",
     fitting="cogzoo.fitting.categorization.family:ColorCloudsObservers",
     tracks=[

@@ -19,9 +19,9 @@ from cogzoo.agents.sb3.reading import policy_of
 from cogzoo.data.episodes import Episode
 from cogzoo.data.minari_format import read_recording
 from cogzoo.envs import Game, make_batch
-from cogzoo.training.cnn import SmallCnn
+from cogzoo.registry import declaration
 from cogzoo.training.export import without_torch
-from cogzoo.training.recipe import network
+from cogzoo.training.recipe import network, recipe_for
 from cogzoo.training.trainer import reproducible_torch
 
 _HELD_OUT = 0.1  # of the episodes
@@ -70,7 +70,7 @@ def clone(
     learned, held_out = _split(list(episodes), game, random)
     with reproducible_torch(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        policy = _new_policy(game)
+        policy = _new_policy(env_id, game)
         scaling = _standardise(learned, held_out) if not game.image_size else None
         scores = _learn(policy, learned, held_out, random, report)
     if scaling:
@@ -101,12 +101,12 @@ def _split(episodes: list[Episode], game: Game, random: np.random.Generator) -> 
     return steps(learned), _Steps(*(part[:_MOST_VALIDATED] for part in steps(held_out)))
 
 
-def _new_policy(game: Game) -> ActorCriticPolicy:
+def _new_policy(env_id: str, game: Game) -> ActorCriticPolicy:
     actions, layers = game.task.action_space(game.image_size), network(128, 128)
     if not game.image_size:
         return ActorCriticPolicy(game.task.observation_space, actions, lambda _: 0.0, **layers)  # type: ignore[arg-type]
     images = spaces.Box(0, 255, (3, *game.image_size), np.uint8)
-    layers = network(64) | {"features_extractor_class": SmallCnn}
+    layers = recipe_for(declaration(env_id), "ppo", pixels=True).algo_args.get("policy_kwargs", {})
     return ActorCriticCnnPolicy(images, actions, lambda _: 0.0, **layers)  # type: ignore[arg-type]
 
 

@@ -1,6 +1,6 @@
 """What a recipe for training is, and the general one for each algorithm."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -98,10 +98,15 @@ def recipe_for(declared: Declaration, algo: str, pixels: bool = False) -> Recipe
     names = [name for name in recipes if not name.endswith("-pixels")]
     checks.one_of("algorithm", algo, dict.fromkeys([*names, "recurrent-ppo"]))
     if pixels and f"{algo}-pixels" not in recipes:
-        return for_pixels(recipe_for(declared, algo))
+        tuned = recipes.get("ppo-pixels")
+        cnn = _made(tuned).algo_args.get("policy_kwargs", {}).get("features_extractor_class") if tuned else None
+        return for_pixels(recipe_for(declared, algo), cnn or SmallCnn)
     if algo not in recipes:
         return with_a_memory(recipe_for(declared, "ppo"))
-    recipe = recipes[f"{algo}-pixels" if pixels else algo]
+    return _made(recipes[f"{algo}-pixels" if pixels else algo])
+
+
+def _made(recipe: Recipe | Callable[[], Recipe]) -> Recipe:
     return recipe() if callable(recipe) else recipe
 
 
@@ -110,11 +115,11 @@ def with_a_memory(recipe: Recipe) -> Recipe:
     return replace(recurrent, algorithm="recurrent-ppo", start=None, validate_every=recurrent.steps)
 
 
-def for_pixels(recipe: Recipe) -> Recipe:
+def for_pixels(recipe: Recipe, cnn: type[nn.Module]) -> Recipe:
     """Images are large, so there are fewer games at once, and fewer steps in a batch or a replay buffer."""
     layers = {name: value for name, value in recipe.algo_args.get("policy_kwargs", {}).items() if name != "net_arch"}
     smaller = {name: most for name, most in _MOST_FOR_PIXELS.items() if recipe.algo_args.get(name, 0) > most}
-    layers |= {"net_arch": [64], "features_extractor_class": SmallCnn}
+    layers |= {"net_arch": [64], "features_extractor_class": cnn}
     tuned = recipe.tuned(
         min(recipe.steps, _PIXEL_STEPS), 64, **smaller, learning_rate=falling(1e-3), policy_kwargs=layers
     )

@@ -6,6 +6,7 @@ from typing import Any
 from cogzoo.agents.zombie_escape.strangers import TRAINING_PARTNERS, training_conditions
 from cogzoo.envs.zombie_escape import Feature
 from cogzoo.registry import SHIPPED
+from cogzoo.training.cnn import KeypointCnn
 from cogzoo.training.recipe import A2C, DQN, PPO, Recipe, falling, network
 
 
@@ -32,12 +33,14 @@ def _with_strangers() -> Recipe:
     hard = list(range(1, 10))  # nearly all of a pair's losses come in these conditions
     return replace(
         _SELF_PLAY["ppo"].tuned(
-            32_000_000,
-            1024,
+            24_000_000,
+            512,
             gamma=0.998,
             gae_lambda=0.95,
             ent_coef=0.01,
+            n_epochs=2,
             batch_size=2048,
+            learning_rate=falling(2e-3),
             policy_kwargs=network(128, 64),
         ),
         env_args={"partner": list(TRAINING_PARTNERS), "episode": "condition", "frame_skip": 2},
@@ -92,4 +95,13 @@ _ONE_STEP = (
     DQN.tuned(500_000),
 )
 CATEGORIZATION = _by_algorithm(*_ONE_STEP, shaping={"reward": "score"}, validation_episodes=16_000)
+_FROM_DOTS = CATEGORIZATION["ppo"].tuned(
+    100_000,
+    64,
+    ent_coef=0.1,
+    batch_size=32,
+    learning_rate=falling(1e-2),
+    policy_kwargs=network(64) | {"features_extractor_class": KeypointCnn},  # a plain CNN stays at chance for minutes
+)
+COLOR_CLOUDS = CATEGORIZATION | {"ppo-pixels": replace(_FROM_DOTS, validation_episodes=2000)}
 URN = _by_algorithm(*_ONE_STEP, shaping={"reward": "expected"}, validation_episodes=16_000)
