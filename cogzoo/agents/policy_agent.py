@@ -79,7 +79,9 @@ class PolicyAgent(Agent):
         return transition.episode_ended
 
     def log_prob(self, observations: Array, actions: Array) -> Array:
-        scores, _ = self._step(self.checked(observations), slice(None))
+        # Without a memory, it can score any number of observations.
+        observations = self.checked(observations) if self.policy.state_size else np.asarray(observations, np.float32)
+        scores, _ = self._step(observations, slice(None))
         if self.sample:
             return _log_softmax(scores)[np.arange(len(scores)), actions]
         return np.where((scores if scores.ndim == 1 else scores.argmax(1)) == actions, 0.0, -np.inf)

@@ -30,6 +30,7 @@ class Recipe:
         retries: The share of training games that start as a recently failed validation episode did, for example in
             its condition. It needs a `metric` of which 1 is a success, and no `shaping` that changes the conditions.
         good_enough: A validation score at which training stops early.
+        restart_every: Steps after which a run that is not yet `good_enough` gets new random weights.
         validation_episodes: How many episodes each validation plays.
         validate_every: Steps between validations.
     """
@@ -45,12 +46,19 @@ class Recipe:
     cost_of_a_loss: float = 0.0
     retries: float = 0.0
     good_enough: float | None = None
+    restart_every: int | None = None
     validation_episodes: int = 2000
     validate_every: int = 100_000
 
     def tuned(self, steps: int, n_envs: int = 256, **algo_args: object) -> "Recipe":
         """This recipe with another length and some other arguments of the algorithm."""
         return replace(self, steps=steps, n_envs=n_envs, algo_args=self.algo_args | algo_args)
+
+    def of_length(self, steps: int) -> "Recipe":
+        """One attempt of exactly so many steps."""
+        rate = self.algo_args.get("learning_rate")
+        once = {"learning_rate": falling(rate.start)} if isinstance(rate, FallingRepeatedly) else {}
+        return replace(self.tuned(steps, self.n_envs, **once), good_enough=None, restart_every=None)
 
 
 def network(*widths: int) -> dict[str, object]:
@@ -60,6 +68,18 @@ def network(*widths: int) -> dict[str, object]:
 
 def falling(start: float, end: float = 0.0) -> LinearSchedule:
     return LinearSchedule(start, end, 1.0)
+
+
+@dataclass(frozen=True)
+class FallingRepeatedly:
+    """A learning rate that falls from `start` to `end` in each of several attempts."""
+
+    start: float
+    end: float
+    attempts: int
+
+    def __call__(self, progress_remaining: float) -> float:
+        return self.start + (self.end - self.start) * ((1 - progress_remaining) * self.attempts % 1)
 
 
 _SHARED = {"gamma": 1.0, "learning_rate": falling(2e-3), "policy_kwargs": network(64, 64)}
@@ -112,7 +132,7 @@ def _made(recipe: Recipe | Callable[[], Recipe]) -> Recipe:
 
 def with_a_memory(recipe: Recipe) -> Recipe:
     recurrent = recipe.tuned(min(recipe.steps, _RECURRENT_STEPS), min(recipe.n_envs, 256), **_RECURRENT_ARGS)
-    return replace(recurrent, algorithm="recurrent-ppo", start=None, validate_every=recurrent.steps)
+    return replace(recurrent, algorithm="recurrent-ppo", start=None, restart_every=None, validate_every=recurrent.steps)
 
 
 def for_pixels(recipe: Recipe, cnn: type[nn.Module]) -> Recipe:

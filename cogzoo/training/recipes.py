@@ -7,7 +7,7 @@ from cogzoo.agents.zombie_escape.strangers import TRAINING_PARTNERS, training_co
 from cogzoo.envs.zombie_escape import Feature
 from cogzoo.registry import SHIPPED
 from cogzoo.training.cnn import KeypointCnn
-from cogzoo.training.recipe import A2C, DQN, PPO, Recipe, falling, network
+from cogzoo.training.recipe import A2C, DQN, PPO, FallingRepeatedly, Recipe, falling, network
 
 
 def _by_algorithm(*recipes: Recipe, **shared: Any) -> dict[str, Recipe]:
@@ -53,10 +53,15 @@ def _with_strangers() -> Recipe:
     )
 
 
-ZOMBIE_ESCAPE = _SELF_PLAY | {
-    "ppo": replace(_SELF_PLAY["ppo"], shaping={"reward": "margin"}, retries=0.6, good_enough=1.0),
-    "ppo-partner": _with_strangers,
-}
+_ATTEMPTS, _AN_ATTEMPT = 3, 4_500_000
+_TO_WIN_ALL = replace(
+    _SELF_PLAY["ppo"].tuned(_ATTEMPTS * _AN_ATTEMPT, 512, learning_rate=FallingRepeatedly(3e-3, 1.3e-3, _ATTEMPTS)),
+    shaping={"reward": "margin"},
+    retries=0.6,
+    good_enough=1.0,
+    restart_every=_AN_ATTEMPT,  # some pairs settle on the wrong baiter in conditions 4 and 6, and never leave it
+)
+ZOMBIE_ESCAPE = _SELF_PLAY | {"ppo": _TO_WIN_ALL, "ppo-partner": _with_strangers}
 
 # A failed trial uses up nothing that the return shows until the tenth, so these look little ahead.
 ROLE_CHOICE = _by_algorithm(

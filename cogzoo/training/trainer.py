@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -102,7 +102,7 @@ def plan_run(
     """What the arguments of `train` come to, checked."""
     declared, pixels = declaration(env_id), take_image_size(env_args)[0] is not None
     recipe = recipe or recipe_for(declared, algo, pixels)
-    recipe = recipe if steps is None else replace(recipe, steps=steps, good_enough=None)
+    recipe = recipe if steps is None else recipe.of_length(steps)
     recipe = with_hyperparameters(recipe, hyperparameters, pixels)
     checks.whole("steps", recipe.steps, 1)
     checks.whole("seed", seed, 0)

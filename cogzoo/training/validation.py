@@ -10,6 +10,8 @@ from cogzoo.agents import run
 from cogzoo.agents.policy import About
 from cogzoo.agents.policy_file import load_policy
 from cogzoo.agents.sb3.reading import read_model
+from cogzoo.randomness import derive_seeds
+from cogzoo.training.algorithms import new_model
 from cogzoo.training.curriculum import Curriculum
 from cogzoo.training.export import without_torch
 from cogzoo.training.recipe import Recipe
@@ -32,7 +34,7 @@ class Validator(BaseCallback):
         self.curriculum = Curriculum(env.batch.game.balanced_options(episodes, seed), episodes, recipe.retries, seed)
         self.curve: list[tuple[int, float]] = []
         self.best, self.interval = -float("inf"), min(recipe.validate_every, max(recipe.steps // CHECKPOINTS, 1))
-        self.next_validation = self.checkpoints = 0
+        self.next_validation = self.checkpoints = self.attempt = 0
         self.saved_at = time.monotonic()
 
     def take_up(self, progress: Progress) -> None:
@@ -40,6 +42,7 @@ class Validator(BaseCallback):
         self.curriculum.failures[:] = progress["failures"] or 0
         self.checkpoints = self._checkpoints_due(self.curve[-1][0])
         self.next_validation = (self.curve[-1][0] // self.interval + 1) * self.interval
+        self.attempt = self._attempt_due()
         self._redraw_conditions()
 
     def _init_callback(self) -> None:
@@ -53,9 +56,22 @@ class Validator(BaseCallback):
         return self.recipe.good_enough is None or self.best < self.recipe.good_enough
 
     def _on_rollout_start(self) -> None:
+        if self._attempt_due() > self.attempt:
+            self._restart()
         if self.curve and time.monotonic() - self.saved_at > _SAVE_EVERY:
             self.save_progress()
             self.report(self.model.num_timesteps, self.recipe.steps, self.best)
+
+    def _attempt_due(self) -> int:
+        return self.model.num_timesteps // self.recipe.restart_every if self.recipe.restart_every else 0
+
+    def _restart(self) -> None:
+        self.attempt = self._attempt_due()
+        seed = derive_seeds(self.about["seed"], "training", self.attempt + 1)[-1].item()
+        self.model.policy.load_state_dict(new_model(self.recipe, self.env, seed).policy.state_dict())
+        self.model.policy.optimizer.state.clear()
+        self.curriculum.failures[:] = 0
+        self._redraw_conditions()
 
     def save_progress(self) -> None:
         failures = self.curriculum.failures.tolist() if self.recipe.retries else []

@@ -53,7 +53,7 @@ def test_an_agent_that_returns_nonsense_is_named():
     ("name", "message"),
     [
         ("clever", "Unknown agent 'clever'.*random, .*dash"),
-        ("ppo(greedy=1)", "Unknown argument of ppo 'greedy'. Choose from: sample"),
+        ("ppo(greedy=1)", "Unknown argument of a policy 'greedy'. Choose from: sample"),
         ("ppo(3)", "key=value"),
         ("nowhere:Agent", "No module named 'nowhere'"),
         ("builtins:repr", "must take the task and return"),

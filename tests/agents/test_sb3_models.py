@@ -54,6 +54,9 @@ def trained(case):
     for name, weights in model.policy.named_parameters():  # so that its actions depend on all that it sees
         if weights.ndim > 1 and "features_extractor" not in name:
             torch.nn.init.normal_(weights, std=3 / weights.shape[1] ** 0.5)
+    if policy == "CnnPolicy":  # images are mostly background, which would favour one action throughout
+        seen = torch.tensor(model.rollout_buffer.observations).flatten(0, -4)
+        model.policy.action_net.bias.data -= model.policy.get_distribution(seen).distribution.logits.mean(0).detach()
     return model
 
 

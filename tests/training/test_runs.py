@@ -5,9 +5,11 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import LocalCluster
 from scipy.stats import trim_mean
@@ -19,6 +21,7 @@ from cogzoo.agents import run
 from cogzoo.agents.policy_file import load_policy
 from cogzoo.fitting import Workers
 from cogzoo.training import train, train_seeds
+from cogzoo.training.recipes import URN
 
 
 def test_any_hyperparameter_can_be_set_and_the_record_repeats_the_run():
@@ -120,3 +123,11 @@ def test_recurrent_and_convolutional_runs_write_what_their_models_do(env_id, alg
     train(env_id, "run", algo, steps=1, env_args=env_args, hyperparameters={"validation_episodes": 20})
     (last,) = Path("run/checkpoints").iterdir()
     np.testing.assert_array_equal(*(run(env_id, [each], 100).returns for each in (last, "run/model.zip")))
+
+
+def test_a_run_that_is_not_good_enough_starts_afresh_and_keeps_its_best():
+    recipe = replace(URN["ppo"].tuned(102_400, 512), restart_every=100_000, validation_episodes=4000)
+    trained = train("Urn", "run", recipe=recipe)
+    scores = pd.read_csv("run/curve.csv").iloc[:, 1]
+    assert scores.iloc[-1] < scores.max() - 0.02
+    assert trained.validation_score == pytest.approx(scores.max(), abs=1e-6)

@@ -56,7 +56,9 @@ def _draw(games: Array, cells: Array, out: Array, left: int, top: int, width: in
         canvas.fill(255)
         dots = dots_of(games[row : row + 1], cells)
         for dot in range(len(dots)):
-            _blend_dot(canvas, 1 + dots[dot, 0] * across, 1 + dots[dot, 1] * down, across, int(dots[dot, 2]))
+            _blend_dot(
+                canvas, 1 + (dots[dot, 0] + 0.5) * across, 1 + (dots[dot, 1] + 0.5) * down, across, int(dots[dot, 2])
+            )
         _blend_target(canvas, games[row], across, down)
         for y in range(height):
             source, target = canvas[y + 1].reshape(-1)[3:], out[row, top + y].reshape(-1)[3 * left :]
