@@ -131,3 +131,9 @@ def test_a_run_that_is_not_good_enough_starts_afresh_and_keeps_its_best():
     scores = pd.read_csv("run/curve.csv").iloc[:, 1]
     assert scores.iloc[-1] < scores.max() - 0.02
     assert trained.validation_score == pytest.approx(scores.max(), abs=1e-6)
+
+
+def test_a_recurrent_run_can_be_exported_at_every_checkpoint():
+    small = {"n_envs": 4, "n_steps": 4, "batch_size": 16, "validation_episodes": 4}
+    train("Urn", "run", "recurrent-ppo", steps=160, hyperparameters=small)
+    assert len(list(Path("run/checkpoints").iterdir())) == 10

@@ -71,12 +71,12 @@ class Actor(nn.Module):
         else:
             features = BaseModel.extract_features(self.policy, inputs, self.policy.pi_features_extractor)
             if self.lstm_shape and state is not None:
-                memory = state[:, self.stack_size :].reshape(-1, *self.lstm_shape).permute(1, 2, 0, 3)
-                output, memories = self.policy.lstm_actor(
-                    features[None], (memory[0].contiguous(), memory[1].contiguous())
-                )
-                features = output[0]
-                next_state.append(torch.stack(memories).permute(2, 0, 1, 3).flatten(1))
+                # Cell by cell: torch cannot export a whole LSTM more than a few times in one process.
+                memory, layers = state[:, self.stack_size :].reshape(-1, *self.lstm_shape), []
+                for layer, weights in enumerate(self.policy.lstm_actor.all_weights):
+                    features, cell = torch.lstm_cell(features, memory[:, :, layer].unbind(1), *weights)
+                    layers.append(torch.stack([features, cell], 1))
+                next_state.append(torch.stack(layers, 2).flatten(1))
             scores = self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
         return (scores, torch.cat(next_state, 1)) if next_state else (scores,)
 
