@@ -33,12 +33,12 @@ def _with_strangers() -> Recipe:
     hard = list(range(1, 10))  # nearly all of a pair's losses come in these conditions
     return replace(
         _SELF_PLAY["ppo"].tuned(
-            24_000_000,
+            40_000_000,  # with 24 million and two epochs, it loses up to 0.04 more of its trials
             512,
             gamma=0.998,
             gae_lambda=0.95,
             ent_coef=0.01,
-            n_epochs=2,
+            n_epochs=3,
             batch_size=2048,
             learning_rate=falling(2e-3),
             policy_kwargs=network(128, 64),
