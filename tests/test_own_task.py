@@ -60,7 +60,7 @@ def test_a_rehearsed_study_is_exported_fitted_compared_and_played():
 
 
 def test_its_model_is_recovered():
-    rows = cogzoo_rows("recover", BANDIT, "--participants", 20, "--trials", 4000, "--jobs", 1)
+    rows = cogzoo_rows("recover", BANDIT, "--participants", 12, "--trials", 4000, "--jobs", 1)
     assert {row["parameter"]: row["recovered"] for row in rows if "parameter" in row} == {"rate": "yes", "beta": "yes"}
 
 

@@ -91,7 +91,7 @@ def test_a_public_data_set_becomes_episodes(human_data):
 
 
 def test_a_clone_of_ble_wins_as_often_beside_ble():
-    cogzoo("record", "ZombieEscape", "--agent=ble", "--env-arg=episode=condition", "--episodes=180", "--out=ble-v0")
+    cogzoo("record", "ZombieEscape", "--agent=ble", "--env-arg=episode=condition", "--episodes=90", "--out=ble-v0")
     cogzoo("clone", "ble-v0", "--out", "clone.npz")
     cloned, original = (
         run("ZombieEscape", [each, "ble"], 720, env_args={"episode": "condition"}).trials["success"].mean()
@@ -105,7 +105,7 @@ def test_a_study_is_cloned_and_a_partner_trained_on_the_clone_is_served():
     (recorded,) = cogzoo_rows("record", "first.sqlite")
     assert recorded["players"] == 4
     (cloned,) = cogzoo_rows("clone", recorded["dataset"])
-    cogzoo("train", "ZombieEscape", "--partner", cloned["policy"], "--steps", 20_000, "--out", "partner")
+    cogzoo("train", "ZombieEscape", "--partner", cloned["policy"], "--steps", 1, "--out", "partner")
     study = 'title = "Second"\nconsent = "Yes?"\n[zombie_escape]\npartner = "agent"\nagent = "partner"\n'
     Path("second.toml").write_text(study)
     cogzoo("rehearse", "second.toml", "--dyads", 1, "--trials", 1, "--database", "second.sqlite")

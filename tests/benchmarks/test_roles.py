@@ -96,7 +96,8 @@ def test_the_regression_finds_a_planted_effect():
 
 
 @pytest.mark.parametrize("rows", [1, 9, 40, 400])
-def test_unfinished_dyads_are_analysed_as_far_as_they_go(played, rows, tmp_path):
+def test_unfinished_dyads_are_analysed_as_far_as_they_go(played, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("cogzoo.reproduce.wsls_null._MATCHING_DYADS", 4)  # only its precision depends on that
     report = roles_report(read_trials(played.head(rows)), "table", [], 0)
     assert f"{rows} trials" in report.save(tmp_path).read_text()
 
