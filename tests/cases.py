@@ -56,6 +56,20 @@ SETTINGS = {
             {"difficulty": st.integers(1, 6), "noise_floor": st.floats(0, 1e4), "noise_exponent": st.floats(0, 2.5)}
         ),
     ),
+    "cogzoo/Categorization-v0": (
+        [
+            {"n_categories": 5, "strength": [0.5, 2], "confidence_levels": 12, "reward": "score"},
+            {"means": [-4, 0, 9], "sds": [1, 2, 3], "noise": [0, 2, 5], "confidence_levels": 2},
+        ],
+        st.fixed_dictionaries(
+            {
+                "n_categories": st.integers(2, 32),
+                "strength": st.lists(st.floats(0, 20), min_size=1, max_size=64),
+                "sds": st.floats(0.2, 20),
+                "confidence_levels": st.integers(2, 12),
+            }
+        ),
+    ),
     "cogzoo/Urn-v0": (
         [{"sample_size": 5, "n_others": 50, "reward": "expected"}],
         st.fixed_dictionaries(

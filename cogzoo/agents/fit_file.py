@@ -26,6 +26,8 @@ class ParticipantFit(TypedDict):
     aic: float
     bic: float
     params: Parameters
+    intervals: NotRequired[dict[str, list[float]]]  # of 95%, for each parameter that was free
+    ridges: NotRequired[list[list[str]]]  # parameters that trade off; one alone is not determined at all
     at_bound: list[str]
     seconds: float
     cogzoo: str  # the package's version
@@ -43,8 +45,8 @@ class Fits:
         model: The model's name.
         task: The key of the data's task.
         data: The name or path that was fitted.
-        settings: The fields of `Settings`.
-        participants: For each, a dict with `participant`, `params`, `log_likelihood`, `aic`, `bic` and more.
+        settings: The fields of `Settings`, and under `reading` any options with which the data were loaded.
+        participants: For each, a dict with `participant`, `params`, `intervals`, `log_likelihood`, `aic` and more.
     """
 
     model: str

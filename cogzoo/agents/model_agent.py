@@ -1,20 +1,20 @@
 """Models of people at play. Each row is one person, drawn from a list of models."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cogzoo.agents.base import SEAT_BIT, Agent, Transition
 from cogzoo.compiled import Array, Field
 from cogzoo.envs import Task
-from cogzoo.envs.actions import read_indices
 from cogzoo.models import ChoiceModel, Model
 from cogzoo.models.parameters import Parameters
+from cogzoo.models.tables import needs_order, reads_tables, simulated_responses
 from cogzoo.randomness import as_seeds, keys, new_seeds
-
-if TYPE_CHECKING:
-    import pandas as pd
+from cogzoo.support.rows import Row
 
 _Model = TypeVar("_Model")
 
@@ -81,13 +81,7 @@ class ChoiceModelAgent(ModelAgent[ChoiceModel]):
         self._forget(transition.episode_ended)
 
 
-class Simulator(Protocol):
-    """A model that can only be sampled."""
-
-    def respond(self, trials: "pd.DataFrame", rng: np.random.Generator) -> Array: ...
-
-
-class SimulatorAgent(ModelAgent[Simulator]):
+class SimulatorAgent(ModelAgent[Model]):
     """One generator serves the batch, so a row's play depends on the others."""
 
     def act(self, observations: Array) -> Array:
@@ -100,16 +94,48 @@ class SimulatorAgent(ModelAgent[Simulator]):
         return actions
 
 
-def simulated_responses(model: Simulator, trials: "pd.DataFrame", rng: np.random.Generator, count: int) -> Array:
-    name = f"What {type(model).__name__}.respond returns"
-    try:
-        responses = np.asarray(model.respond(trials, rng))
-    except KeyError as error:
-        columns = ", ".join(map(str, trials))
-        raise ValueError(f"{type(model).__name__} needs the column {error}, and the trials have: {columns}.") from error
-    if responses.dtype.kind in "bf" and (responses % 1 == 0).all():
-        responses = responses.astype(np.int64)
-    return read_indices(name, responses, (len(trials),), count)
+class HistoryAgent(ModelAgent[Model]):
+    """Keeps each participant's trials so far, for a model that reads its table in order."""
+
+    def reset(self, seeds: ArrayLike) -> None:
+        self.histories: defaultdict[int, list[Row]] = defaultdict(list)
+        super().reset(seeds)
+
+    def replace(self, rows: Array, seeds: Array) -> None:
+        super().replace(rows, seeds)
+        for row in np.arange(len(self.memory))[rows].tolist():
+            self.histories.pop(row, None)
+
+    def next_response(self, row: int, trial: Row, count: int, uniform: float) -> int:
+        """`trial` holds stand-ins for its response and outcome, on which the model's answer must not depend."""
+        import pandas as pd
+
+        table, rng = pd.DataFrame([*self.histories[row], trial]), np.random.default_rng(int(uniform * 2**53))
+        return int(simulated_responses(self.models[self.memory["person"][row]], table, rng, count)[-1])
+
+
+class TableAgent(HistoryAgent):
+    """A participant's table grows over all of their episodes."""
+
+    remembers = (*ModelAgent.remembers, ("episodes", "i8"))
+
+    def _trials(self, observations: Array, actions: Array, rewards: Array) -> list[Row]:
+        columns = {"episode": self.memory["episodes"] + 1} | self.task.columns(observations)
+        columns |= self.task.action_columns(actions) | {"reward": rewards}
+        rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def act(self, observations: Array) -> Array:
+        actions = np.zeros(len(self.memory), np.int64)
+        trials = self._trials(self.checked(observations), actions, np.zeros(len(actions)))
+        for row, uniform in enumerate(self.uniform()):
+            actions[row] = self.next_response(row, trials[row], self.task.n_actions, uniform)
+        return actions
+
+    def update(self, transition: Transition) -> None:
+        for row, trial in enumerate(self._trials(transition.observations, transition.actions, transition.rewards)):
+            self.histories[row].append(trial)
+        self.memory["episodes"] += transition.episode_ended
 
 
 def require_kind(model_class: type[Model], kind: type, task: Task) -> None:
@@ -125,7 +151,7 @@ def model_agent(
 ) -> Agent:
     """The default for a task's `model_agent`."""
     models = [model_class.named({**each, **arguments}) for each in people]
-    if hasattr(model_class, "respond"):
-        return SimulatorAgent(task, models)
+    if reads_tables(model_class):
+        return TableAgent(task, models) if needs_order(model_class) else SimulatorAgent(task, models)
     require_kind(model_class, ChoiceModel, task)
     return ChoiceModelAgent(task, models)

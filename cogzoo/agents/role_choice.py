@@ -1,22 +1,48 @@
 """Choosing the baiter: by a model of people, or as well as we know how."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 
 from cogzoo.agents.base import Agent, Transition
 from cogzoo.agents.loop import run
-from cogzoo.agents.model_agent import ModelAgent, require_kind
+from cogzoo.agents.model_agent import HistoryAgent, ModelAgent, require_kind
 from cogzoo.compiled import Array, jit
+from cogzoo.envs import Task
 from cogzoo.envs.role_choice import Feature, RoleChoice
 from cogzoo.envs.zombie_escape import Condition
 from cogzoo.envs.zombie_escape.observation import UNIT
+from cogzoo.models import Model
 from cogzoo.models.parameters import Parameters
 from cogzoo.models.roles import HISTORY_FIELDS, RoleModel, forget, learn
+from cogzoo.models.tables import reads_tables
+from cogzoo.support.rows import Row
+
+_Model = TypeVar("_Model")
 
 
-class RoleChooser(ModelAgent[RoleModel]):
+class Chooser(ModelAgent[_Model]):
+    """Chooses the baiter before each trial: as an agent of RoleChoice, or inside a simulated person."""
+
+    @abstractmethod
+    def draw_baiters(self, rows: Array, uniform: Array) -> Array: ...
+
+    @abstractmethod
+    def remember(self, transition: Transition, top_baited: Array, observed_margins: Array) -> None: ...
+
+    def act(self, observations: Array) -> Array:
+        return self.draw_baiters(np.arange(len(self.checked(observations))), self.uniform())
+
+    def update(self, transition: Transition) -> None:
+        transition = self.checked_transition(transition)
+        seen = transition.next_observations
+        self.remember(transition, seen[:, Feature.LAST_BAITER] > 0, seen[:, Feature.LAST_MARGIN])
+
+
+class RoleChooser(Chooser[RoleModel]):
     """Chooses the baiter from the scored baiters and margins of this condition."""
 
     remembers = (*ModelAgent.remembers, *HISTORY_FIELDS)
@@ -30,17 +56,9 @@ class RoleChooser(ModelAgent[RoleModel]):
     def draw_baiters(self, rows: Array, uniform: Array) -> Array:
         return np.where(uniform < self.p_baiter(rows, np.zeros(len(rows), np.int64)), 0, 1)
 
-    def act(self, observations: Array) -> Array:
-        return self.draw_baiters(np.arange(len(self.checked(observations))), self.uniform())
-
     def log_prob(self, observations: Array, actions: Array) -> Array:
         with np.errstate(divide="ignore"):
             return np.log(self.p_baiter(np.arange(len(actions)), np.asarray(actions)))
-
-    def update(self, transition: Transition) -> None:
-        transition = self.checked_transition(transition)
-        seen = transition.next_observations
-        self.remember(transition, seen[:, Feature.LAST_BAITER] > 0, seen[:, Feature.LAST_MARGIN])
 
     def remember(self, transition: Transition, top_baited: Array, observed_margins: Array) -> None:
         _remember(self.memory, transition.trial_ended, transition.episode_ended, top_baited, observed_margins)
@@ -55,11 +73,41 @@ def _remember(memory: Array, trial_ended: Array, episode_ended: Array, top_baite
             learn(memory[row], 0 if top_baited[row] else 1, np.float64(margins[row]) * 4 * UNIT)
 
 
+class TableChooser(HistoryAgent, Chooser[Model]):
+    """The same for a user's model of a table, which has `order`, `trial`, `baiter`, `success` and `margin`."""
+
+    remembers = (*ModelAgent.remembers, ("conditions", "i8"), ("trials", "i8"))  # those finished
+
+    def _trial(self, row: int, baiter: int, margin: float) -> Row:
+        where = {"order": int(self.memory["conditions"][row]) + 1, "trial": int(self.memory["trials"][row]) + 1}
+        return where | {"baiter": baiter, "success": margin <= 0, "margin": margin}
+
+    def draw_baiters(self, rows: Array, uniform: Array) -> Array:
+        baiters = np.zeros(len(rows), np.int64)
+        for index, row in enumerate(rows.tolist()):
+            baiters[index] = self.next_response(row, self._trial(row, 0, 0.0), 2, uniform[index])
+        return baiters
+
+    def remember(self, transition: Transition, top_baited: Array, observed_margins: Array) -> None:
+        for row in np.flatnonzero(transition.trial_ended).tolist():
+            self.histories[row].append(
+                self._trial(row, int(not top_baited[row]), float(observed_margins[row]) * 4 * UNIT)
+            )
+        self.memory["trials"] = np.where(transition.episode_ended, 0, self.memory["trials"] + transition.trial_ended)
+        self.memory["conditions"] += transition.episode_ended
+
+
+def chooser_of(task: Task, models: Sequence[Any], per_seat: bool = False) -> Chooser:
+    if reads_tables(models[0]):
+        return TableChooser(task, models, per_seat)
+    require_kind(type(models[0]), RoleModel, task)
+    return RoleChooser(task, models, per_seat)
+
+
 def model_agent(
     task: RoleChoice, model_class: type[RoleModel], people: Sequence[Parameters], arguments: Mapping[str, object]
 ) -> Agent:
-    require_kind(model_class, RoleModel, task)
-    return RoleChooser(task, [model_class.named({**each, **arguments}) for each in people])
+    return chooser_of(task, [model_class.named({**each, **arguments}) for each in people])
 
 
 class Always(Agent):

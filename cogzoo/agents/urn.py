@@ -11,6 +11,7 @@ from cogzoo.agents.model_agent import ModelAgent, require_kind
 from cogzoo.compiled import Array
 from cogzoo.envs.urn import GREEN, RED, Urn
 from cogzoo.models.parameters import Parameters
+from cogzoo.models.tables import reads_tables
 from cogzoo.models.urn import UrnObserver
 
 
@@ -40,7 +41,7 @@ def optimal(task: Urn) -> Agent:
 def model_agent(
     task: Urn, model_class: type[UrnObserver], people: Sequence[Parameters], arguments: Mapping[str, float]
 ) -> Agent:
-    if hasattr(model_class, "respond"):
+    if reads_tables(model_class):
         return general.model_agent(task, model_class, people, arguments)
     require_kind(model_class, UrnObserver, task)
     checks.known("parameter", arguments, model_class.bounds())

@@ -16,7 +16,7 @@ from cogzoo.agents.loop import constantly, play, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRAINING_SEEDS, baseline
 from cogzoo.benchmarks.resampling import resampled
 from cogzoo.compiled import Array
-from cogzoo.data.categorization import CategorizationLayout
+from cogzoo.data.categorization import SourceLayout
 from cogzoo.data.layout import layout_of
 from cogzoo.envs import make_batch
 from cogzoo.envs.categorization.stimuli import log_likelihoods
@@ -35,7 +35,7 @@ _REPEATS = 60  # times that an agent answers each trial
 def accuracy_of_people(track: Track) -> Array:
     """(participants, 2): right choices and trials. With no true category, a choice scores its true posterior."""
     data, totals = load(track.data or track.name), []
-    task = cast(CategorizationLayout, layout_of(declaration(data.task))).template
+    task = cast(SourceLayout, layout_of(declaration(data.task))).template
     for _, trials in data.participants():
         if "category" in trials:
             right = trials["choice"] == trials["category"]

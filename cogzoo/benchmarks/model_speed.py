@@ -141,7 +141,7 @@ def fitting(seed: int, seconds: float) -> Iterator[Row]:
     who, trials = next(data.participants())
     AIAS().simulate(np.zeros((1, 3)))
     problem = Problem.of("aias", data.task, Settings(seed=seed))
-    by_ibs = problem.family.ibs_likelihood(problem.model_class, trials, problem.settings, seed)
+    by_ibs = problem.family.ibs_likelihood(problem.space(trials), trials, problem.settings, seed)
     routes = [problem.likelihood(trials), by_ibs]
     times = []
     scores = []

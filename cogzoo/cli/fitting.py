@@ -2,14 +2,16 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cogzoo import tasks
-from cogzoo.cli.options import Effort, Jobs, Json, Overwrite, ReportOut, Scheduler, Seed
+from cogzoo.cli import reading
+from cogzoo.cli.options import Effort, Jobs, Json, Overwrite, ReportOut, Scheduler, Seed, read_pairs
 from cogzoo.cli.output import ReportFolder, note, present, progress, show
 from cogzoo.registry import declaration
+from cogzoo.support.rows import cell
 
 if TYPE_CHECKING:
     from cogzoo.fitting import Dataset, Fits, Settings, Workers
@@ -20,6 +22,8 @@ Starts = Annotated[int | None, typer.Option(min=1, help="Starting points. By def
 Models = Annotated[
     list[str] | None, typer.Option(help="A name or module:Class. May be repeated. By default, the task's.")
 ]
+Fix = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Hold a parameter at this value.")]
+Bounds = Annotated[list[str] | None, typer.Option(metavar="NAME=LOW,HIGH", help="Search a parameter in this range.")]
 TaskOfData = Annotated[
     str | None, typer.Option(help="The data's task, such as module:id. By default the columns tell it.")
 ]
@@ -29,9 +33,12 @@ def fit_saved(
     model: str, data: "Dataset", settings: "Settings", workers: "Workers", folds: int = 0, out: Path | None = None
 ) -> "Fits":
     from cogzoo.fitting import Fits, fit
+    from cogzoo.fitting.runs import stored_settings
     from cogzoo.fitting.saved import default_path
 
-    place = nullcontext(out) if out else default_path(Fits(model, data.task, data.name, {}), settings)
+    place = (
+        nullcontext(out) if out else default_path(Fits(model, data.task, data.name, stored_settings(settings, data)))
+    )
     with place as path, progress(f"Fitting {model}", data.trials["participant"].nunique()) as update:
         fits = fit(model, data, path, settings, workers, folds, update)
     note(f"The {model} fits are in {path}")
@@ -40,6 +47,7 @@ def fit_saved(
 
 @app.command()
 def fit(
+    context: typer.Context,
     model: Annotated[str, typer.Argument(help="A model's name, or module:Class for your own.")],
     path: Annotated[str, typer.Argument(help="A file, a folder, or a data set's name such as color-clouds or gabor.")],
     out: Annotated[
@@ -54,59 +62,103 @@ def fit(
     scheduler: Scheduler = None,
     seed: Seed = 0,
     json: Json = False,
+    report: Annotated[bool, typer.Option("--report", help="Also plot predicted against observed responses.")] = False,
+    fix: Fix = None,
+    bounds: Bounds = None,
+    where: reading.Where = None,
+    column: reading.Column = None,
+    strength: reading.Strength = None,
+    stimulus: reading.Stimulus = None,
+    contrast: reading.Contrast = None,
+    categories: reading.Categories = None,
+    categories_by: reading.CategoriesBy = None,
+    log_likelihoods: reading.LogLikelihoods = None,
+    confidence_levels: reading.ConfidenceLevels = None,
+    confidence_order: reading.ConfidenceOrder = None,
+    recode: reading.Recode = None,
 ) -> None:
     """Fit a model to each participant by maximum likelihood. An interrupted run resumes."""
     from cogzoo.fitting import Settings, Workers, load
-    from cogzoo.fitting.problem import import_model
+    from cogzoo.fitting.fit_report import fit_report
+    from cogzoo.fitting.problem import Problem, import_model
     from cogzoo.fitting.runs import FitsFailed
 
     if out and out.suffix.lower() != ".json":
         out = out / f"{model.replace(':', '.')}.json"
     import_model(model)
-    data, settings = load(path, task), Settings(method, starts, effort, seed)
+    limits: dict[str, Any] = {"fix": read_pairs(fix), "bounds": read_pairs(bounds)}
+    settings, workers = Settings(method, starts, effort, seed, **limits), Workers(jobs, scheduler)
+    data = load(path, task, **reading.reading_options(context))
+    data = data.only(participant) if participant else data
     try:
-        fits = fit_saved(
-            model, data.only(participant) if participant else data, settings, Workers(jobs, scheduler), out=out
-        )
+        fits = fit_saved(model, data, settings, workers, out=out)
     except FitsFailed as failure:
         _show_fits(failure.fits, json)
         raise
     _show_fits(fits, json)
+    if report:
+        with progress("Predicting"):
+            predictions = fit_report(Problem.of(model, data.task, settings), fits, data, workers)
+        present(predictions, ReportFolder(None, "fit", overwrite=False), quiet=True)
+
+
+def _number(value: float) -> str:
+    """Confidence boundaries often differ only in how close to 1 they are."""
+    return f"1-{1 - value:.0e}" if 0.999 < value < 1 else cell(value)
 
 
 def _show_fits(fits: "Fits", json: bool) -> None:
+    from cogzoo.fitting.fit_report import remarks
+
     rows = [dict(each) for each in fits.participants]
     if json or not rows:
         show(rows, json)
     else:
         scores = ("participant", "log_likelihood", "standard_error", "aic")
         show([{name: row[name] for name in scores} for row in rows], json, f"{fits.model}: fits")
-        show(
-            [{"participant": each["participant"], **each["params"]} for each in fits.participants],
-            json,
-            f"{fits.model}: parameters",
-        )
+        values = []
+        for each in fits.participants:
+            values.append(
+                {"participant": each["participant"]} | {name: _number(at) for name, at in each["params"].items()}
+            )
+            for end, label in enumerate(("  from", "  to")):
+                values.append(
+                    {"participant": label} | {name: _number(ends[end]) for name, ends in each["intervals"].items()}
+                )
+        show(values, json, f"{fits.model}: parameters, with 95% intervals")
         total = sum(each["log_likelihood"] for each in fits.participants)
         error = sum(each["standard_error"] ** 2 for each in fits.participants) ** 0.5
         print(f"Summed log-likelihood: {total:,.1f} (standard error {error:.1f})")
-    for each in fits.participants:
-        if each["at_bound"]:
-            note(f"Participant {each['participant']} is at the bound of the search for: {', '.join(each['at_bound'])}")
+    for remark in remarks(fits):
+        note(remark)
 
 
 @app.command()
 def compare(
+    context: typer.Context,
     sources: Annotated[list[str], typer.Argument(help="The data to fit, or two or more files that `fit` wrote.")],
     model: Models = None,
     task: TaskOfData = None,
     folds: Annotated[int, typer.Option(min=0, help="For cross-validation; 0 leaves it out.")] = 5,
     out: ReportOut = None,
     overwrite: Overwrite = False,
+    starts: Starts = None,
     effort: Effort = 1.0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     json: Json = False,
+    where: reading.Where = None,
+    column: reading.Column = None,
+    strength: reading.Strength = None,
+    stimulus: reading.Stimulus = None,
+    contrast: reading.Contrast = None,
+    categories: reading.Categories = None,
+    categories_by: reading.CategoriesBy = None,
+    log_likelihoods: reading.LogLikelihoods = None,
+    confidence_levels: reading.ConfidenceLevels = None,
+    confidence_order: reading.ConfidenceOrder = None,
+    recode: reading.Recode = None,
 ) -> None:
     """Compare models by summed AIC, BIC and cross-validated log-likelihood."""
     from cogzoo.fitting import Settings, Workers, load, load_fits
@@ -119,13 +171,13 @@ def compare(
     folder, workers, settings = (
         ReportFolder(out, "compare", overwrite),
         Workers(jobs, scheduler),
-        Settings(effort=effort, seed=seed),
+        Settings(starts=starts, effort=effort, seed=seed),
     )
     if folds == 1:
         raise ValueError("Cross-validation needs at least 2 folds. --folds 0 leaves it out.")
     if all(source.lower().endswith(".json") for source in sources):
-        if model or effort != 1:
-            raise ValueError("Saved fits have their own models and effort. Give --model and --effort with data only.")
+        if model or starts or effort != 1 or reading.reading_options(context):
+            raise ValueError("Saved fits have their own models, effort and reading. Give those options with data only.")
         if task:
             declaration(task)
         check_same_trials([load_fits(source) for source in sources])
@@ -134,7 +186,7 @@ def compare(
     elif len(sources) == 1:
         for name in model or []:
             import_model(name)
-        data = load(sources[0], task)
+        data = load(sources[0], task, **reading.reading_options(context))
         names = with_a_baseline(model or compared_models(declaration(data.task)), data.task)
         if len(names) < 2:
             raise ValueError("A comparison needs at least two models. Give --model for each.")

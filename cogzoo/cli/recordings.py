@@ -76,7 +76,7 @@ def _of_people(source: str, task: str | None, env_args: dict[str, object]) -> "R
     from cogzoo.data.layout import layout_of
     from cogzoo.study.export import export
 
-    if not Path(source).exists() and source not in (*published.ALIASES, *published.NAMES):
+    if not Path(source).exists() and published.name_of(source) not in published.NAMES:
         raise ValueError(f"{source} is no file, folder or public data set. To record in an environment, give --agent.")
     if Path(source).suffix == ".sqlite":
         with tempfile.TemporaryDirectory() as folder:

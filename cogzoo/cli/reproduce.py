@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cogzoo.cli.fitting import fit_saved
+from cogzoo.cli.fitting import Starts, fit_saved
 from cogzoo.cli.options import Effort, Jobs, Json, Overwrite, ReportOut, Scheduler, Seed
 from cogzoo.cli.output import ReportFolder, present, progress
 
@@ -99,6 +99,34 @@ def gabor(
     folder = ReportFolder(out, "gabor", overwrite)
     fit = partial(fit_saved, settings=Settings(effort=effort, seed=seed), workers=Workers(jobs, scheduler))
     present(gabor_report(_load(data, "gabor"), fit, seed), folder, json)
+
+
+@app.command("confidence-database")
+def confidence_database(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Data sets to fit. By default, all that are usable.")
+    ] = None,
+    folds: Annotated[int, typer.Option(min=2, help="For cross-validation.")] = 5,
+    out: ReportOut = None,
+    overwrite: Overwrite = False,
+    starts: Starts = None,
+    effort: Effort = 1.0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """AIAS, its variants and the Bayesian observer on other laboratories' data. It takes long, and resumes."""
+    from cogzoo import checks
+    from cogzoo.data.published import name_of
+    from cogzoo.fitting import Settings, Workers, load
+    from cogzoo.reproduce.confidence_database import READINGS, database_report
+
+    folder, names = ReportFolder(out, "confidence-database", overwrite), [name_of(name) for name in names or READINGS]
+    checks.known("data set", names, READINGS)
+    settings = Settings(starts=starts, effort=effort, seed=seed)
+    fit = partial(fit_saved, settings=settings, workers=Workers(jobs, scheduler), folds=folds)
+    present(database_report([load(name, **READINGS[name]) for name in dict.fromkeys(names)], fit, seed), folder, json)
 
 
 @app.command()

@@ -11,6 +11,7 @@ import pandas as pd
 
 from cogzoo.compiled import Array
 from cogzoo.data.episodes import Episode, Recording
+from cogzoo.data.reading import Reading
 from cogzoo.envs import Game, make_batch
 from cogzoo.registry import Declaration, resolve
 from cogzoo.support.notices import notify
@@ -57,14 +58,20 @@ class Layout:
         required: The columns by which a table is known as this task's.
         optional: Further columns that it reads. One that is misspelt is an error, not an absent column.
         owner: The column that names whose trial a row is.
+        takes_options: Whether a `Reading` can describe its task. It gets the tables that no other layout claims.
     """
 
     required: ClassVar[Sequence[str]] = ()
     optional: ClassVar[Sequence[str]] = ()
     owner: ClassVar[str] = "participant"
+    takes_options: ClassVar[bool] = False
 
     def __init__(self, declared: Declaration) -> None:
-        self.declared = declared
+        self.declared, self.reading = declared, Reading()
+
+    def claims(self, table: Table) -> bool:
+        """Whether the table has this task's columns, perhaps misspelt."""
+        return all(name in table or any(nearly(each.name, name) for each in table.columns) for name in self.required)
 
     def row(self, game: Game, step: PlayedStep) -> Row | None:
         """What to keep of a step that was just played, if anything."""
@@ -77,6 +84,14 @@ class Layout:
     def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
         """What a model has to predict in each trial, as a whole number, and how many responses there are."""
         raise NotImplementedError
+
+    def response_columns(self, trials: pd.DataFrame, responses: Array) -> dict[str, Array]:
+        """The inverse of `responses`. The first column is the choice, and any others are ratings."""
+        return {"action": responses}
+
+    def condition(self, trials: pd.DataFrame) -> pd.Series:
+        """What a report plots responses against: a few numbers, under the name of the axis."""
+        return quantile_bins(trials.groupby("participant").cumcount().rename("trial") + 1, 8)
 
     def fitted(self, trials: pd.DataFrame) -> pd.DataFrame:
         """Those of a participant's trials on which every model is scored."""
@@ -180,6 +195,10 @@ class StepLayout(Layout):
     def units(self, trials: pd.DataFrame) -> Array:
         return pd.factorize(trials["episode"])[0]
 
+    def condition(self, trials: pd.DataFrame) -> pd.Series:
+        steps = trials.groupby(["participant", "episode"]).cumcount().rename("step of the episode") + 1
+        return quantile_bins(steps, 10) if steps.max() > 1 else super().condition(trials)
+
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
         """The table has no observation after an episode's last action, so the one before it stands in."""
         results = [name for name in make_batch(self.declared.env_id, 1, **env_args).game.result_names if name in trials]
@@ -204,6 +223,13 @@ def as_frame(layout: Layout, table: Table, name: str) -> tuple[pd.DataFrame, lis
     refuse_near_misses(table, layout.optional)
     others = {column.name: table.plain_values(column) for column in table.unread() if column.name not in columns}
     return pd.DataFrame(columns | others, copy=False), list(others)
+
+
+def quantile_bins(values: pd.Series, most: int) -> pd.Series:
+    """The values themselves if they are few, and otherwise the median of each one's bin."""
+    if values.nunique() <= most:
+        return values
+    return values.groupby(np.floor(most * (values.rank() - 0.5) / len(values))).transform("median")
 
 
 def natural_rank(names: Array) -> Array:

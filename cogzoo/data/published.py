@@ -9,27 +9,34 @@ _HOST = "https://raw.githubusercontent.com"
 _REPOSITORIES = {
     "li-ma-2020": "hsinhungli/confidence-multiple-alternatives/ee5533ec51f79127c081c811962828760d54d571/data",
     "adler-ma-2018": "wtadler/confidence/7ac4da2d15605c6a083f53726caa62e4493693f1/human_data/for_rahnev_database",
+    "confidence-database": "nmningmei/decoding_confidence_dataset/ab330d4f6ba093aa65efa10ad26143eecf454a61/data",
 }
+CONFIDENCE_DATABASE = (
+    "Chetverikov_2014_exp4",
+    "Denison_2018",
+    "Desender_2016",
+    "Hainguerlot_2018",
+    "Maniscalco_2017_expt2",
+    "OHora_2017",
+    "Rausch_2018_Expt1",
+    "Reyes_2015",
+    "Rouault_2018_Expt2",
+    "Shekhar_2018",
+    "Shekhar_unpub",
+    "Yeon_2019",
+)
 # How each set's file names begin.
 NAMES = {
     **{f"li-ma-2020-exp{number}": f"li-ma-2020/EXP{number}/" for number in (1, 2, 3)},
     **{f"adler-ma-2018-exp{number}": f"adler-ma-2018/data_Adler_2018_Expt{number}." for number in (1, 2, 3)},
+    **{name: f"confidence-database/data_{name}." for name in CONFIDENCE_DATABASE},
 }
 ALIASES = {"color-clouds": "li-ma-2020-exp3", "gabor": "adler-ma-2018-exp2"}  # the two that the dissertation fits
-# By part of a file's name: why the Gabor task cannot stand for what these people saw.
-_OTHER_STIMULI = {
-    "adler_2018_expt1": "five of the participants in Adler and Ma's experiment 1 saw ellipses, which have no contrast",
-    "adler_2018_expt3": "Adler and Ma's experiment 3 used other contrasts, from exp(-1.5) to exp(-4)",
-    "denison_2018": "in Denison et al.'s experiment, Difficulty is a cue's validity and no contrast",
-}
 
 
-def refuse_other_stimuli(file_name: str) -> None:
-    for part, reason in _OTHER_STIMULI.items():
-        if part in file_name.lower():
-            raise ValueError(
-                f"These data cannot be used: {reason}. cogzoo's Gabors have experiment 2's contrasts only."
-            )
+def name_of(source: str) -> str:
+    """A data set's own name, in any letter case or by its alias. Anything else stays as it is."""
+    return ALIASES.get(source) or next((name for name in NAMES if name.lower() == source.lower()), source)
 
 
 def checksums() -> dict[str, str]:
@@ -38,7 +45,6 @@ def checksums() -> dict[str, str]:
 
 def fetch(name: str) -> list[Path]:
     """A set's files from COGZOO_DATA if they are all there, or else downloaded once into the user's cache."""
-    refuse_other_stimuli(NAMES[name])
     wanted = {file: digest for file, digest in checksums().items() if file.startswith(NAMES[name])}
     if (folder := os.environ.get("COGZOO_DATA")) and all(Path(folder, file).exists() for file in wanted):
         return [Path(folder, file) for file in wanted]

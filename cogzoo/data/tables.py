@@ -3,7 +3,7 @@
 import csv
 import re
 import zipfile
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -242,6 +242,23 @@ def _assemble(path: Path, header: _Header, chunks: Iterable[_Chunk], beside_is_n
         for part, column in zip(parts, columns, strict=False):
             part.append(column.rows(kept))
     return Table([_joined(name, parts.pop(0)) for name in names], np.concatenate(numbers), str(path))
+
+
+def stacked(tables: Mapping[Path, Table], people: Mapping[Path, Array]) -> Table:
+    """Several files' tables as one, with the column `participant`. A file that lacks a column has it empty."""
+    by_name = [{simplified(each.name): each for each in table.columns if each.name} for table in tables.values()]
+    for columns, owners in zip(by_name, people.values(), strict=True):
+        columns["participant"] = Column.of("participant", owners)
+    empty = [Column.of("", [""]).rows(np.zeros(len(table), np.uint8)) for table in tables.values()]
+    names = {key: column.name for columns in by_name for key, column in columns.items()}
+    joined = [
+        _joined(name, [columns.get(key, blank) for columns, blank in zip(by_name, empty, strict=True)])
+        for key, name in names.items()
+    ]
+    rows = [np.strings.add(table.rows.astype(StringDType()), f" of {path.name}") for path, table in tables.items()]
+    whole = Table(joined, np.concatenate(rows), str(next(iter(tables)).parent))
+    whole.filtered = sum(table.filtered for table in tables.values())
+    return whole
 
 
 def _joined(name: str, parts: list[Column]) -> Column:

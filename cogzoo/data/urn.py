@@ -61,6 +61,12 @@ class UrnLayout(Layout):
     def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
         return trials["choice"].to_numpy(), len(COLOURS)
 
+    def response_columns(self, trials: pd.DataFrame, responses: Array) -> dict[str, Array]:
+        return {"choice": responses}
+
+    def condition(self, trials: pd.DataFrame) -> pd.Series:
+        return trials["own_red"]
+
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
         marbles = trials["marble"].astype(str).str.strip().str.lower() if "marble" in trials else None
         if marbles is None or not marbles.isin(COLOURS).all():

@@ -54,6 +54,12 @@ class ZombieEscapeLayout(Layout):
     def responses(self, trials: pd.DataFrame) -> tuple[Array, int]:
         return trials["baiter"].to_numpy(), 2
 
+    def response_columns(self, trials: pd.DataFrame, responses: Array) -> dict[str, Array]:
+        return {"baiter": responses}
+
+    def condition(self, trials: pd.DataFrame) -> pd.Series:
+        return trials["trial"].rename("trial of the condition")
+
     def fitted(self, trials: pd.DataFrame) -> pd.DataFrame:
         return formal(trials).reset_index(drop=True)
 

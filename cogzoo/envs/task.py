@@ -98,6 +98,10 @@ class Task(ABC):
         """Observations as columns of a table of trials."""
         return {f"observation_{index}": column for index, column in enumerate(observations.T)}
 
+    def action_columns(self, actions: Array) -> dict[str, Array]:
+        """Actions as columns of that table. The first is the choice, and any others are ratings."""
+        return {"action": actions}
+
     def summary(self, trials: Mapping[str, Array]) -> Row:
         """What an evaluation reports beside the return, from each trial's `info`."""
         return {f"mean_{name}": float(trials[name].mean()) for name in self.averaged if name in trials}

@@ -19,17 +19,21 @@ from cogzoo.models.roles import p_wins, unknown_chances
 _SCATTERED = 256
 _ROUNDS = ((20, 5), (8, 8), (4, 10))  # how many of the best points go on, and for how many iterations
 _STEP = 1e-4
+_PRIOR, _CHOICE_RULE = list(BLE.bounds())[:6], list(BLE.bounds())[6:]
 
 
 class _Search:
     def __init__(self, space: Space, known: Array, choices: Array) -> None:
-        self.prior_space, self.choice_space = Space(BLE, space.names[:6]), Space(BLE, space.names[6:])
+        self.prior_space = space.without(_CHOICE_RULE)
+        self.free = [_PRIOR.index(name) for name in self.prior_space.names]
+        self.prior = np.array([space.fixed.get(name, 0.0) for name in _PRIOR])
         self.known, self.signs, self.sides = known, 1.0 - 2 * choices, known["last_side"].astype(float)
-        self.limits = np.array([BLE.search_range(name) for name in self.choice_space.names], float)
+        self.limits = np.array([space.range_of(name) for name in _CHOICE_RULE], float)
 
     def advantages(self, point: Array, rough: bool) -> Array:
         """The top player's chance of a win as the baiter, less the bottom one's."""
-        chances = p_wins(tuple(self.prior_space.values(point)), self.known, rough, unknown_chances())
+        self.prior[self.free] = self.prior_space.values(point)
+        chances = p_wins(tuple(self.prior), self.known, rough, unknown_chances())
         return chances[:, 0] - chances[:, 1]
 
     def regression(self, advantages: Array) -> tuple[float, Array, Array]:
@@ -47,7 +51,9 @@ class _Search:
             return cost, np.array(changes) @ slopes / steps
 
         options = {"ftol": 1e-5, "maxiter": iterations, "maxfun": iterations + 2}
-        result = minimize(cost_and_gradient, start, method="L-BFGS-B", jac=True, bounds=[(0, 1)] * 6, options=options)
+        result = minimize(
+            cost_and_gradient, start, method="L-BFGS-B", jac=True, bounds=[(0, 1)] * len(start), options=options
+        )
         return result.fun, result.x
 
     def best_first(self, starts: list[Array], rough: bool, iterations: int) -> list[Array]:
@@ -58,8 +64,14 @@ class _Search:
 def search_ble(space: Space, known: Array, choices: Array, starts: int, effort: float, seed: int) -> Parameters:
     """`effort` scales the rough search, and `starts` of its optima are refined."""
     search = _Search(space, known, choices)
+    best = _best_prior(search, starts, effort, seed) if len(search.prior_space) else np.empty(0)
+    choice_rule = search.regression(search.advantages(best, rough=False))[1]
+    return search.prior_space.parameters(best) | dict(zip(_CHOICE_RULE, choice_rule.tolist(), strict=True))
+
+
+def _best_prior(search: _Search, starts: int, effort: float, seed: int) -> Array:
     # Optima often lie on a bound, so some points start there.
-    scattered = (1.2 * spread_out(6, math.ceil(_SCATTERED * effort), seed) - 0.1).clip(0, 1)
+    scattered = (1.2 * spread_out(len(search.prior_space), math.ceil(_SCATTERED * effort), seed) - 0.1).clip(0, 1)
     points = [search.prior_space.point(), *sorted(scattered, key=lambda point: search.cost(point, rough=True))]
     left_behind: list[Array] = []
     for count, iterations in _ROUNDS:
@@ -68,9 +80,7 @@ def search_ble(space: Space, known: Array, choices: Array, starts: int, effort: 
         points = search.best_first(points[:count], True, iterations)
     points.sort(key=lambda point: search.cost(point, rough=False))
     best, *_ = search.best_first(_distinct(points + left_behind)[:starts], False, 2)
-    _, best = search.descend(best, False, 18)
-    choice_rule = search.regression(search.advantages(best, rough=False))[1]
-    return search.prior_space.parameters(best) | dict(zip(search.choice_space.names, choice_rule.tolist(), strict=True))
+    return search.descend(best, False, 18)[1]
 
 
 def _distinct(points: list[Array]) -> list[Array]:
@@ -86,6 +96,8 @@ def _regress(advantages: Array, sides: Array, signs: Array, limits: Array) -> tu
     Damped Fisher scoring, in which a parameter that presses against its limit is held there.
     """
     rule, chances, tried = np.array([1.0, 0.0, 0.5]), np.empty(len(signs)), np.empty(3)
+    for i in range(3):
+        rule[i] = min(max(rule[i], limits[i, 0]), limits[i, 1])
     cost, damping = _cost(rule, advantages, sides, signs, chances), 1e-3
     for _ in range(50):
         gradient, information = np.zeros(3), np.zeros((3, 3))

@@ -16,8 +16,8 @@ class ChoiceLikelihood(ExactLikelihood):
     """Replays all of a participant's episodes side by side, a step at a time."""
 
     def __init__(self, space: Space, trials: pd.DataFrame, n_actions: int, seed: int) -> None:
-        super().__init__(space, seed)
-        self.n_actions, self.actions, self.rewards = n_actions, trials["action"].to_numpy(), trials["reward"].to_numpy()
+        super().__init__(space, trials["action"].to_numpy(), seed)
+        self.n_actions, self.rewards = n_actions, trials["reward"].to_numpy()
         self.observations = trials.filter(regex=r"^observation_\d+$").to_numpy(np.float32)
         episodes = pd.factorize(trials["episode"])[0]
         steps = trials.groupby(episodes).cumcount().to_numpy()
@@ -25,7 +25,7 @@ class ChoiceLikelihood(ExactLikelihood):
         order = np.lexsort([episodes, -np.bincount(episodes)[episodes], steps])
         self.rows_by_step = np.split(order, np.bincount(steps).cumsum()[:-1])
 
-    def chances(self, parameters: Parameters) -> Array:
+    def probabilities(self, parameters: Parameters) -> Array:
         model = cast(ChoiceModel, self.space.model_class(**parameters))
         try:
             return self._replay(model)
@@ -36,11 +36,10 @@ class ChoiceLikelihood(ExactLikelihood):
             ) from error
 
     def _replay(self, model: ChoiceModel) -> Array:
-        memory, chances = model.initial_memory(len(self.rows_by_step[0]), self.n_actions), np.empty(len(self.actions))
+        memory = model.initial_memory(len(self.rows_by_step[0]), self.n_actions)
+        table = np.empty((len(self.responses), self.n_actions))
         for rows in self.rows_by_step:
-            memory, observations, actions = memory[: len(rows)], self.observations[rows], self.actions[rows]
-            chances[rows] = model.checked_probabilities(memory, observations, self.n_actions)[
-                np.arange(len(rows)), actions
-            ]
-            model.apply_learning(memory, observations, actions, self.rewards[rows])
-        return chances
+            memory, observations = memory[: len(rows)], self.observations[rows]
+            table[rows] = model.checked_probabilities(memory, observations, self.n_actions)
+            model.apply_learning(memory, observations, self.responses[rows], self.rewards[rows])
+        return table

@@ -8,6 +8,7 @@ import numpy as np
 from cogzoo import checks
 from cogzoo.agents.fit_file import Fits
 from cogzoo.compiled import Array
+from cogzoo.fitting.selection import select
 from cogzoo.support.intervals import bootstrap_sum
 from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
@@ -19,7 +20,8 @@ def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> 
     """A row for each model, with its summed AIC, BIC and cross-validated log-likelihood, best first.
 
     Differences are on the scale of -2 log-likelihood, so a positive one is a worse model. Their 95% intervals
-    resample participants, and are None for a single participant.
+    resample participants, and are None for a single participant. `best_for` counts the participants whom a model fits
+    best by AIC. `frequency`, `exceedance` and `protected_exceedance` are from random-effects selection on the same.
 
     Args:
         fits: Each model's fits to the same participants and trials.
@@ -61,6 +63,9 @@ def compare(fits: Sequence[Fits], seed: int = 0, against: str | None = None) -> 
             }
             if len(own) < len(ordered[0]):
                 row["cv_participants"] = len(own)
+    best, selection = np.bincount(column("aic").argmin(0), minlength=len(rows)), select(-column("aic").T / 2, seed)
+    for index, row in enumerate(rows):
+        row |= {"best_for": int(best[index])} | {name: float(each[index]) for name, each in selection._asdict().items()}
     return sorted(rows, key=lambda row: row["aic"])
 
 

@@ -30,4 +30,8 @@ def comparison_section(
     )
     text = f"Differences from {reference}, {who}. "
     text += "Each is on the scale of -2 x log-likelihood, so a positive difference is a worse model."
+    text += (
+        " By AIC, best_for counts the participants whom a model fits best, frequency estimates its share of people, "
+        "and exceedance is the probability that it is the most frequent. The protected one allows that all are equal."
+    )
     return Section(title, text, rows, figure, name)

@@ -1,21 +1,21 @@
 """How one task's models are fitted, and how participants are simulated from them."""
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from cogzoo.agents.catalog import people_agent
-from cogzoo.agents.model_agent import Simulator, simulated_responses
 from cogzoo.compiled import Array
 from cogzoo.data.layout import layout_of
 from cogzoo.data.session import Session
 from cogzoo.fitting.choice_models import ChoiceLikelihood
 from cogzoo.fitting.ibs import IbsLikelihood, Simulate
-from cogzoo.fitting.likelihood import Likelihood, Settings
+from cogzoo.fitting.likelihood import HELD_OUT, Likelihood, Settings
 from cogzoo.fitting.space import Space
 from cogzoo.models import ChoiceModel, Model
 from cogzoo.models.parameters import Parameters
+from cogzoo.models.tables import is_exact, needs_order, reads_tables, simulated_responses
 from cogzoo.registry import Declaration, resolve
 from cogzoo.support.table import Table
 
@@ -38,13 +38,26 @@ class ModelFamily:
     def __init__(self, declared: Declaration) -> None:
         self.declared, self.layout = declared, layout_of(declared)
 
-    def space(self, model_class: type[Model]) -> Space:
-        """The parameters that are fitted."""
+    def space(self, model_class: type[Model], trials: pd.DataFrame | None = None) -> Space:
+        """The parameters that are fitted. In some tasks they depend on the participant's trials."""
         return Space(model_class, [name for name in model_class.bounds() if model_class.search_range(name)])
+
+    def limited(self, space: Space, settings: Settings) -> Space:
+        return space.limited(settings.fix, settings.bounds)
+
+    def responses(self, trials: pd.DataFrame) -> Array:
+        """What an exact likelihood is of."""
+        return self.layout.responses(trials)[0]
+
+    def holding_out(self, model_class: type[Model], trials: pd.DataFrame, held_out: Array) -> pd.DataFrame:
+        """A fold's table. A model with a memory needs every trial as history, so there they are only marked."""
+        if needs_order(model_class):
+            return trials.assign(**{HELD_OUT: held_out})
+        return trials[~held_out].reset_index(drop=True)
 
     def method(self, model_class: type[Model], settings: Settings) -> str:
         """Which route fits this model: "fast" or "ibs"."""
-        if hasattr(model_class, "respond"):
+        if reads_tables(model_class) and not is_exact(model_class):
             return "ibs"
         if settings.method == "ibs":
             raise ValueError(
@@ -52,24 +65,29 @@ class ModelFamily:
             )
         return "fast"
 
-    def likelihood(self, model_class: type[Model], trials: pd.DataFrame, settings: Settings, seed: int) -> Likelihood:
-        return ChoiceLikelihood(self.space(model_class), trials, self.layout.responses(trials)[1], seed)
+    def likelihood(self, space: Space, trials: pd.DataFrame, settings: Settings, seed: int) -> Likelihood:
+        return ChoiceLikelihood(space, trials, self.layout.responses(trials)[1], seed)
 
-    def ibs_likelihood(
-        self, model_class: type[Model], trials: pd.DataFrame, settings: Settings, seed: int
-    ) -> IbsLikelihood:
-        responses, count = self.layout.responses(trials)
-        return IbsLikelihood(
-            self.space(model_class), self.simulator(model_class, trials), responses, count, seed, settings.effort
-        )
+    def ibs_likelihood(self, space: Space, trials: pd.DataFrame, settings: Settings, seed: int) -> IbsLikelihood:
+        simulate = self.simulator(space.model_class, trials.drop(columns=HELD_OUT, errors="ignore"))
+        likelihood = IbsLikelihood(space, simulate, *self.layout.responses(trials), seed, settings.effort)
+        if HELD_OUT in trials:
+            likelihood.counted = np.flatnonzero(~trials[HELD_OUT])
+        return likelihood
 
     def simulator(self, model_class: type[Model], trials: pd.DataFrame) -> Simulate:
         count = self.layout.responses(trials)[1]
 
-        def simulate(parameters: Parameters, rows: Array, rng: np.random.Generator) -> Array:
-            return simulated_responses(cast(Simulator, model_class(**parameters)), trials.iloc[rows], rng, count)
+        def in_any_order(parameters: Parameters, rows: Array, rng: np.random.Generator) -> Array:
+            return simulated_responses(model_class(**parameters), trials.iloc[rows], rng, count)
 
-        return simulate
+        def in_order(parameters: Parameters, rows: Array, rng: np.random.Generator) -> Array:
+            """One pass over the table for each time that a row is asked for."""
+            model, turn = model_class(**parameters), pd.Series(rows).groupby(rows).cumcount().to_numpy()
+            seen = trials.iloc[: rows.max() + 1]
+            return np.array([simulated_responses(model, seen, rng, count) for _ in range(turn.max() + 1)])[turn, rows]
+
+        return in_order if needs_order(model_class) else in_any_order
 
     def draw_parameters(self, space: Space, random: np.random.Generator) -> Parameters:
         centre = space.point(self.typical).clip(_SPREAD + 0.01, 0.99 - _SPREAD)

@@ -4,18 +4,21 @@ It needs only a simulator, so it also fits any `Model` of the user's with `respo
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from cogzoo.compiled import Array
-from cogzoo.fitting.likelihood import Score
+from cogzoo.fitting.likelihood import Prediction, Score
 from cogzoo.fitting.search import spread_out
 from cogzoo.fitting.space import Space
+from cogzoo.fitting.uncertainty import Uncertainty, from_chances
 from cogzoo.models.parameters import Parameters
 from cogzoo.support.extras import require
 
 REPEATS, SCORING_REPEATS = 10, 200
+_FOR_SLOPES = 400  # draws for each trial
 _FIRST_LOOK, _LONGER_LOOKS = 100, (10**4, 10**5, 10**6)  # draws for each trial
 Simulate: TypeAlias = Callable[[Parameters, Array, np.random.Generator], Array]  # the responses in these rows
 
@@ -27,13 +30,16 @@ class IbsLikelihood:
         require("fit", "pyibs", "pybads")
         self.space, self.simulate, self.seed, self.effort = space, simulate, seed, effort
         self.responses, self.n_responses = responses, n_responses
+        self.counted = np.arange(len(responses))  # the trials that a fit counts
 
     def _estimator(self, rows: Array, seed: int, **options: float) -> Callable[..., tuple[float, float]]:
         """It takes the parameters' values in the order of `space.names`."""
         from pyibs import IBS
 
         def simulator(values: Array, trials: Array, rng: np.random.Generator) -> Array:
-            return self.simulate(dict(zip(self.space.names, values, strict=True)), trials.ravel(), rng)
+            return self.simulate(
+                self.space.fixed | dict(zip(self.space.names, values, strict=True)), trials.ravel(), rng
+            )
 
         return IBS(simulator, self.responses[rows], rows, vectorized=True, random_seed=seed, **options)
 
@@ -41,15 +47,16 @@ class IbsLikelihood:
         from pybads import BADS
         from pyibs import IBSSamplingError
 
-        size, count = len(self.space), len(self.responses)
+        size, count = len(self.space), len(self.counted)
         if size == 0:
-            return {}
+            return self.space.fixed.copy()
         at_chance = count * np.log(self.n_responses)
-        estimate = self._estimator(np.arange(count), self.seed, neg_logl_threshold=at_chance, max_iter=10**5)
+        estimate = self._estimator(self.counted, self.seed, neg_logl_threshold=at_chance, max_iter=10**5)
 
         def target(point: Array) -> tuple[float, float]:
+            parameters = self.space.parameters(point)
             try:
-                value, sd = estimate(list(self.space.parameters(point).values()), REPEATS, additional_output="std")
+                value, sd = estimate([parameters[name] for name in self.space.names], REPEATS, additional_output="std")
             except IBSSamplingError:  # these parameters all but rule a response out
                 return at_chance, 1.0
             return value, max(sd, 1e-3)
@@ -67,6 +74,17 @@ class IbsLikelihood:
         estimate = self._estimator(rows, self.seed + 1000, max_iter=10**7)
         value, sd = estimate([parameters[name] for name in self.space.names], repeats, additional_output="std")
         return Score(-float(value), float(sd))
+
+    def predict(self, parameters: Parameters, repeats: int, seed: int = 0) -> Prediction:
+        rows, rng = np.arange(len(self.responses)), np.random.default_rng([self.seed, seed])
+        return Prediction(self.simulate(parameters, np.tile(rows, repeats), rng).reshape(repeats, -1))
+
+    def uncertainty(self, parameters: Parameters) -> Uncertainty:
+        def chances(seed: int, parameters: Parameters) -> Array:
+            hits = (self.predict(parameters, _FOR_SLOPES, seed).responses == self.responses).sum(0)
+            return (hits + 1) / (_FOR_SLOPES + self.n_responses)
+
+        return from_chances(self.space, parameters, 0.04, partial(chances, 1), partial(chances, 2))
 
     def _refuse_rare_responses(self, parameters: Parameters, rows: Array) -> None:
         """IBS draws until it meets each response, so one that the model all but never gives would take hours."""

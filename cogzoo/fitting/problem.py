@@ -4,7 +4,7 @@ import math
 import time
 import uuid
 import zlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 import numpy as np
@@ -15,13 +15,15 @@ from cogzoo.agents.catalog import declared_model
 from cogzoo.agents.fit_file import ParticipantFit
 from cogzoo.compiled import Array
 from cogzoo.data.layout import layout_of
+from cogzoo.fitting.exact import TableLikelihood
 from cogzoo.fitting.family import ModelFamily, family_of
-from cogzoo.fitting.likelihood import Likelihood, Settings
+from cogzoo.fitting.likelihood import HELD_OUT, Likelihood, Settings
+from cogzoo.fitting.space import Space
 from cogzoo.models import Model
 from cogzoo.models.parameters import Parameters
+from cogzoo.models.tables import is_exact, reads_tables
 from cogzoo.registry import Declaration, declaration, resolve
 from cogzoo.support.extras import require
-from cogzoo.support.rows import Row
 from cogzoo.support.sources import source_digest
 
 
@@ -39,10 +41,10 @@ class Problem:
         if not layout_of(declared).required:
             raise ValueError(f"No model is fitted to trials of {task}.")
         family, model_class = family_of(declared), find_model(model, declared)
-        if not (issubclass(model_class, family.base) or hasattr(model_class, "respond")):
+        if not (issubclass(model_class, family.base) or reads_tables(model_class)):
             raise ValueError(
                 f"To be fitted to {task} data, {model_class.__name__} must be a cogzoo.models.{family.base.__name__}, "
-                "or a Model with a method respond(trials, rng)."
+                "or a Model with a method response_probabilities(trials) or respond(trials, rng)."
             )
         settings = replace(settings, method=family.method(model_class, settings))
         if settings.method == "ibs":
@@ -54,8 +56,8 @@ class Problem:
     def is_built_in(self) -> bool:
         return self.model_class.__module__.startswith("cogzoo.")
 
-    def stored_settings(self) -> Row:
-        return asdict(self.settings)
+    def space(self, trials: pd.DataFrame) -> Space:
+        return self.family.limited(self.family.space(self.model_class, trials), self.settings)
 
     def code_digest(self) -> str:
         """Of the model and of the code that fits it. It never matches unless source files alone define the model."""
@@ -65,17 +67,22 @@ class Problem:
 
     def likelihood(self, trials: pd.DataFrame) -> Likelihood:
         # From the responses, so that participants' simulation errors are independent whatever their order or names.
-        digest = zlib.crc32(np.ascontiguousarray(self.family.layout.responses(trials)[0], np.int64).tobytes())
+        responses, space = self.family.layout.responses(trials)[0], self.space(trials)
+        counted = responses[~trials[HELD_OUT]] if HELD_OUT in trials else responses
+        digest = zlib.crc32(np.ascontiguousarray(counted, np.int64).tobytes())
         seed = int(np.random.SeedSequence(self.settings.seed, spawn_key=[digest]).generate_state(1)[0])
+        if is_exact(self.model_class):
+            return TableLikelihood(space, self.family.layout, trials, self.family.responses(trials), seed)
         build = self.family.ibs_likelihood if self.settings.method == "ibs" else self.family.likelihood
-        return build(self.model_class, trials, self.settings, seed)
+        return build(space, trials, self.settings, seed)
 
     def fit(self, participant: str, trials: pd.DataFrame, data_digest: str, inputs_digest: str) -> ParticipantFit:
-        started, likelihood, space = time.perf_counter(), self.likelihood(trials), self.family.space(self.model_class)
+        started, likelihood, space = time.perf_counter(), self.likelihood(trials), self.space(trials)
         parameters = likelihood.fit(self.settings.starts or 1)
         log_likelihood, standard_error = likelihood.score(parameters)
         if not math.isfinite(log_likelihood):
             raise ValueError(f"the log-likelihood is {log_likelihood} with {parameters}")
+        intervals, ridges = likelihood.uncertainty(parameters)
         return ParticipantFit(
             participant=participant,
             model=self.name,
@@ -85,6 +92,8 @@ class Problem:
             aic=2 * len(space) - 2 * log_likelihood,
             bic=len(space) * math.log(len(trials)) - 2 * log_likelihood,
             params=parameters,
+            intervals={name: intervals[name] for name in parameters if name in intervals},
+            ridges=ridges,
             at_bound=space.at_bound(parameters),
             seconds=round(time.perf_counter() - started, 2),
             cogzoo=version("cogzoo"),
@@ -94,10 +103,9 @@ class Problem:
 
     def fit_folds(self, trials: pd.DataFrame, folds: int) -> list[tuple[Array, Parameters]]:
         """Each fold's held-out trials, and the parameters of a fit that never saw them."""
-        return [
-            (held_out, self.likelihood(trials[~held_out].reset_index(drop=True)).fit(self.settings.starts or 1))
-            for held_out in fold_masks(self.family.layout.units(trials), folds, self.settings.seed)
-        ]
+        masks = fold_masks(self.family.layout.units(trials), folds, self.settings.seed)
+        tables = (self.family.holding_out(self.model_class, trials, held_out) for held_out in masks)
+        return list(zip(masks, [self.likelihood(each).fit(self.settings.starts or 1) for each in tables], strict=True))
 
     def cross_validate(self, trials: pd.DataFrame, folds: int) -> float | None:
         """None if the trials are a single unit, such as one episode, which cannot be split."""

@@ -49,8 +49,8 @@ def recovery_report(
             versions["scored_"] = fit(
                 truth, replace(data, trials=as_scored), out / _file(truth, f"{truth}-scored"), settings, workers
             )
-        if parameters[0]:
-            sections.append(_parameters(Space(problem.model_class, parameters[0]), parameters, versions))
+        if len(space := problem.space(next(data.participants())[1])):
+            sections.append(_parameters(space, parameters, versions))
     return Report(f"Recovery: {task}", about, [*sections, _confusion(confusion, models)])
 
 
@@ -75,11 +75,14 @@ def _parameters(space: Space, truths: list[Parameters], versions: dict[str, Fits
         scale = "log" if space.logs[index] else "linear"
         axes.set(title=name, xlabel="true", xscale=scale, yscale=scale)
         axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+        ends = np.array([each["intervals"][name] for each in versions[""].participants])
+        row["coverage"] = float(np.mean((ends[:, 0] <= true) & (true <= ends[:, 1])))
         rows.append(row | {"recovered": "yes" if row["correlation"] >= RECOVERED else "no"})
     figure.supylabel("fitted")
     lost = ", ".join(row["parameter"] for row in rows if row["recovered"] == "no")
     text = f"Not recovered (rank correlation below {RECOVERED}): {lost}." if lost else "Every parameter is recovered."
     text += " The error is fitted less true, so its median shows bias."
+    text += " Coverage is the share of 95% intervals that hold the true value."
     if len(versions) > 1:
         text += (
             " The choice fitted is the one intended. The `scored` columns and red crosses fit the choice as it was "

@@ -17,6 +17,7 @@ from cogzoo.fitting.saved import Digests, SavedFits, digest_of
 from cogzoo.models import Model
 from cogzoo.registry import declaration
 from cogzoo.support.notices import notify
+from cogzoo.support.rows import Row
 from cogzoo.support.workers import Workers
 
 
@@ -45,7 +46,7 @@ def fit(
         data: Whatever `load` takes, or what it returned.
         out: A JSON file to which each fit is saved as it finishes. Fits that it already holds are reused if their
             data, settings and code are the same. Otherwise they are moved aside, to a name that ends in `.old.json`.
-        settings: The method, starts, effort and seed.
+        settings: The method, starts, effort and seed, and any fixed parameters or other bounds.
         workers: Where the fits run. By default, on all cores.
         folds: With 2 or more, each participant also gets a cross-validated log-likelihood.
         advance: Called with the number of participants just finished, for a progress bar.
@@ -58,11 +59,12 @@ def fit(
     import_model(model)
     data = load(data)
     problem = Problem.of(model, data.task, settings or Settings())
-    people, digests = _people(problem, data), _digests(problem, data)
+    people, digests = people_of(problem, data), _digests(problem, data)
+    problem.space(next(iter(people.values())))  # a mistake in the settings is one error, not one for each participant
     if data.whole:  # the file keeps the fits of those who were not chosen this time
         digests = _digests(problem, data.whole) | digests
     advance(data.trials["participant"].nunique() - len(people))
-    fits = Fits(problem.name, data.task, data.name, problem.stored_settings())
+    fits = Fits(problem.name, data.task, data.name, stored_settings(problem.settings, data))
     saved = SavedFits(Path(out), fits, digests) if out else None
     finished = {who: fit for who, fit in saved.reusable().items() if who in people} if saved else {}
     if finished:
@@ -71,20 +73,26 @@ def fit(
     advance(len(people) - len(waiting))
     calls = [partial(fit_one, problem, who, people[who], digests[who], folds, finished.get(who)) for who in waiting]
     errors = {}
-    for index, result in (workers or Workers()).run(calls):
-        if isinstance(result, BaseException):
-            errors[waiting[index]] = result
-        else:
-            finished[waiting[index]] = result
-            if saved:
-                saved.save(finished)
-        advance(1)
-    if saved and finished:
-        saved.save(finished)  # also when all were reused, since the data may have lost a participant
+    try:
+        for index, result in (workers or Workers()).run(calls):
+            if isinstance(result, BaseException):
+                errors[waiting[index]] = result
+            else:
+                finished[waiting[index]] = result
+                if saved and saved.is_due():
+                    saved.save(finished)
+            advance(1)
+    finally:
+        if saved and finished:
+            saved.save(finished)  # also when all were reused, since the data may have lost a participant
     fits.participants = [finished[who] for who in people if who in finished]
     if errors:
         raise FitsFailed(fits, errors)
     return fits
+
+
+def stored_settings(settings: Settings, data: Dataset) -> Row:
+    return settings.stored() | ({"reading": data.options} if data.options else {})
 
 
 def fit_one(
@@ -97,7 +105,7 @@ def fit_one(
     return fitted
 
 
-def _people(problem: Problem, data: Dataset) -> dict[str, pd.DataFrame]:
+def people_of(problem: Problem, data: Dataset) -> dict[str, pd.DataFrame]:
     """The trials on which each participant is fitted, which are the same for every model."""
     layout, unused = problem.family.layout, list(data.extra_columns) if problem.is_built_in else []
     people = {who: layout.fitted(trials.drop(columns=unused, errors="ignore")) for who, trials in data.participants()}
@@ -129,8 +137,10 @@ def cross_validate(path: Path, folds: int, workers: Workers) -> Fits:
     try:
         if declared_model(fits.model, declaration(fits.task)) is None:  # a file must not decide what gets imported
             raise ValueError(f"{fits.model} is a model of your own.")
-        settings = Settings(**{name: fits.settings[name] for name in ("method", "starts", "effort", "seed")})
-        data = load(fits.data).only([each["participant"] for each in fits.participants])
+        settings = Settings(**{name: value for name, value in fits.settings.items() if name in vars(Settings())})
+        data = load(fits.data, fits.task, **fits.settings.get("reading", {})).only(
+            [each["participant"] for each in fits.participants]
+        )
         problem = Problem.of(fits.model, fits.task, settings)
         digests = _digests(problem, data)
         if any(digests[each["participant"]].data != each["data_digest"] for each in fits.participants):
@@ -140,7 +150,7 @@ def cross_validate(path: Path, folds: int, workers: Workers) -> Fits:
         return fits
     saved = SavedFits(path, fits, _digests(problem, data.whole or data))
     is_current = len(saved.reusable()) == len(fits.participants)
-    people = _people(problem, data)
+    people = people_of(problem, data)
     calls = [partial(problem.cross_validate, people[each["participant"]], folds) for each in fits.participants]
     for each, total in zip(fits.participants, workers.gather(calls), strict=True):
         each["cv_folds"], each["cv_log_likelihood"] = folds, total

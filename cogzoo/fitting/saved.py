@@ -1,10 +1,13 @@
 """The file of a fitting run: which saved fits still hold, and adding to it without losing any."""
 
 import hashlib
+import json
 import shutil
+import time
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +21,7 @@ from cogzoo.support.files import claim, numbered
 from cogzoo.support.notices import notify
 
 _PATIENCE = 120  # seconds; the lock is held only while the file is written
+_WRITES_APART = 20  # times as long as a write takes
 
 
 class Digests(NamedTuple):
@@ -37,12 +41,18 @@ class SavedFits:
     def __init__(self, path: Path, wanted: Fits, digests: Mapping[str, Digests]) -> None:
         self.path, self.wanted, self.digests = path, replace(wanted, participants=[]), digests
         self._version = version("cogzoo")
+        self._due = 0.0
+
+    def is_due(self) -> bool:
+        """With hundreds of quick fits, writing the whole file after each would take longer than they do."""
+        return time.monotonic() >= self._due
 
     def reusable(self) -> dict[str, ParticipantFit]:
         return self._still_valid(self._load())
 
     def save(self, finished: Mapping[str, ParticipantFit]) -> None:
         """Keeps what another command has added meanwhile. Fits that no longer hold are moved aside."""
+        started = time.monotonic()
         with _locked(self.path):
             saved = self._load()
             valid = self._still_valid(saved)
@@ -52,6 +62,7 @@ class SavedFits:
                 notify(f"{self.path} held fits of other data, settings or code. They are now in {aside}")
             merged = valid | dict(finished)
             replace(self.wanted, participants=[merged[who] for who in self.digests if who in merged]).save(self.path)
+        self._due = started + _WRITES_APART * (time.monotonic() - started)
 
     def _load(self) -> Fits:
         return load_fits(self.path) if self.path.exists() else self.wanted
@@ -68,9 +79,14 @@ class SavedFits:
 
 
 @contextmanager
-def default_path(wanted: Fits, settings: Settings) -> Iterator[Path]:
+def default_path(wanted: Fits) -> Iterator[Path]:
     """Other settings get another file, and other data of the same name another folder, so nothing is displaced."""
-    changed = [f"-{name}-{value}" for name, value in asdict(settings).items() if value != getattr(Settings(), name)]
+    usual, changed = Settings().stored(), []
+    for name, value in wanted.settings.items():
+        if isinstance(value, dict):
+            changed.append(f"-{name}-{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}")
+        elif value != usual[name]:
+            changed.append(f"-{name}-{value}")
     name = f"{wanted.model.replace(':', '.')}{''.join(changed)}.json"
     for folder in numbered(Path("runs/fits", Path(wanted.data).stem or "data"), is_folder=True):
         with _locked(path := folder / name):

@@ -5,8 +5,8 @@ them a step at a time, and `simulate` loops over them.
 """
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -168,6 +168,11 @@ class AIAS(Observer):
     prior_sd: float | None = parameter(None, SIGMA_RANGE)
     max_steps: float = parameter(MAX_STEPS, (0, MAX_STEPS))
     variant: ClassVar[int] = ACTIVE
+
+    def with_prior(self, mean: float, sd: float) -> Self:
+        return replace(
+            self, prior_mean=mean if self.prior_mean is None else self.prior_mean, prior_sd=self.prior_sd or sd
+        )
 
     def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
         count = log_likelihoods.shape[1]

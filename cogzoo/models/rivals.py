@@ -66,10 +66,15 @@ class Bayes(Observer):
     b3: float = parameter(2.5, (0, 100))
     highest_boundary = 12.0
 
-    def cumulative(self, log_likelihoods: Array, edges: Array) -> Array:
-        """Exactly, for two categories: (trials, choice, edge), the chance of that choice and no more confidence."""
+    def cumulative(self, log_likelihoods: Array, edges: Array, spread: Array | float = 0.0) -> Array:
+        """Exactly, for two categories: (trials, choice, edge), the chance of that choice and no more confidence.
+
+        `spread` is the SD of each trial's log odds around the value given, where they are not known.
+        """
         values = check_log_likelihoods(log_likelihoods)
-        return _cumulative(values[:, 0] - values[:, 1], np.asarray(edges, float), max(self.decision_noise, 1e-12))
+        odds = values[:, 0] - values[:, 1] + (self.bias[0] - self.bias[1] if self.bias else 0.0)
+        noise = np.broadcast_to(np.hypot(spread, max(self.decision_noise, 1e-12)), len(odds))
+        return _cumulative(odds, np.asarray(edges, float), noise.copy())
 
     def _decide(self, log_likelihoods: Array, rows: Array, out: Simulation) -> None:
         _noisy_odds(log_likelihoods, rows, self.decision_noise, out)
@@ -154,9 +159,10 @@ def _noisy_odds(log_likelihoods: Array, rows: Array, noise: float, out: Simulati
 
 
 @jit
-def _cumulative(odds: Array, edges: Array, noise: float) -> Array:
+def _cumulative(odds: Array, edges: Array, noises: Array) -> Array:
     table = np.empty((len(odds), 2, len(edges)))
     for trial in range(len(odds)):
+        noise = noises[trial]
         for choice in range(2):
             lead = -odds[trial] if choice else odds[trial]
             other_way = cdf(-lead / noise)

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.typing import ColorType
 
 from cogzoo.agents.fit_file import Fits
-from cogzoo.data.categorization import CategorizationLayout
+from cogzoo.data.categorization import SourceLayout
 from cogzoo.data.layout import layout_of
 from cogzoo.envs.categorization import decode
 from cogzoo.fitting import Dataset
-from cogzoo.fitting.categorization.family import predict
+from cogzoo.fitting.categorization.likelihood import predict
 from cogzoo.fitting.problem import compared_models
 from cogzoo.models import AIAS
 from cogzoo.registry import declaration
@@ -93,7 +93,7 @@ def _sections(
 
 
 def _with_predictions(data: Dataset, aias: Fits, seed: int) -> pd.DataFrame:
-    layout, people, parts = cast(CategorizationLayout, layout_of(declaration(data.task))), dict(data.participants()), []
+    layout, people, parts = cast(SourceLayout, layout_of(declaration(data.task))), dict(data.participants()), []
     for each in aias.participants:
         trials = people[each["participant"]].drop(columns=list(data.extra_columns))
         own_seed = seed + len(trials) + int(trials["confidence"].sum())

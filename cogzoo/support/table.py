@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -20,6 +21,15 @@ _POINT_BETWEEN_THOUSANDS = re.compile(r"\.(?=\d{3}[\d.]*,)")
 def simplified(name: object) -> str:
     """A column's name without letter case, spaces or punctuation, none of which matter."""
     return re.sub(r"[\W_]+", "", str(name).lower())
+
+
+def code_of(word: str) -> str:
+    """A cell as a code, the same however it is spelt: 1 and 1.0, or Left and left. An empty cell gives ""."""
+    word = unicodedata.normalize("NFKC", word)
+    number = _number(word, decimal_comma=True)
+    if math.isfinite(number):
+        return f"{number + 0:.12g}"
+    return "" if word.lower() in _EMPTY - {"none", "-"} else word.casefold()  # those two can name a category
 
 
 class Column(NamedTuple):
@@ -70,6 +80,7 @@ class Table:
         """`rows` holds the label by which an error names each row: its line in a file, or its index."""
         self.columns, self.rows, self.source = list(columns), rows, source
         self.missed = 0  # rows dropped for having no response
+        self.filtered = 0  # rows that the user's condition left out
         self._read: set[str] = set()
 
     @classmethod
@@ -87,6 +98,19 @@ class Table:
             raise ValueError(f"{source} must have columns, all of the same length.")
         return cls(columns, np.arange(lengths.pop()), source)
 
+    def copy(self) -> "Table":
+        """For a look at columns that should still count as unread."""
+        return Table(self.columns, self.rows, self.source)
+
+    def rename(self, old: str, new: str) -> None:
+        """A column that already has the new name gets the ending _original."""
+        column, displaced = self.copy().column(old), self._named(new)
+        for index, each in enumerate(self.columns):
+            if each is column:
+                self.columns[index] = each._replace(name=new)
+            elif any(each is other for other in displaced):
+                self.columns[index] = each._replace(name=f"{each.name}_original")
+
     def __contains__(self, name: str) -> bool:
         return bool(self._named(name))
 
@@ -95,7 +119,7 @@ class Table:
 
     def _named(self, name: str) -> list[Column]:
         alike = [column for column in self.columns if simplified(column.name) == simplified(name)]
-        return [column for column in alike if column.name.lower() == name] or alike
+        return [column for column in alike if column.name.lower() == name.lower()] or alike
 
     def need(self, *names: str) -> None:
         if missing := [name for name in names if name not in self]:

@@ -2,8 +2,8 @@
 
 # isort: off
 # In the order that `cogzoo list` shows.
-from cogzoo.tasks import zombie_escape, role_choice, sampling, color_clouds, gabor, urn
+from cogzoo.tasks import zombie_escape, role_choice, sampling, color_clouds, gabor, categorization, urn
 
-__all__ = ["DEFAULT", "color_clouds", "gabor", "role_choice", "sampling", "urn", "zombie_escape"]
+__all__ = ["DEFAULT", "categorization", "color_clouds", "gabor", "role_choice", "sampling", "urn", "zombie_escape"]
 
 DEFAULT = zombie_escape.KEY  # the task of a command or a study file that names none

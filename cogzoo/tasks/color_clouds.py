@@ -15,7 +15,7 @@ register(
     ENV_ID,
     "cogzoo.envs.categorization.game:ColorCloudsGame",
     key="color-clouds",
-    task="cogzoo.envs.categorization.task:ColorClouds",
+    task="cogzoo.envs.categorization.sources:ColorClouds",
     agents={"ppo": SHIPPED / "baselines/color-clouds-ppo-0.npz", "optimal": "cogzoo.agents.categorization:Optimal"},
     models=OBSERVERS,
     compared=[name for name in OBSERVERS if name != "bayes"],

@@ -10,7 +10,7 @@ register(
     ENV_ID,
     "cogzoo.envs.categorization.game:GaborGame",
     key="gabor",
-    task="cogzoo.envs.categorization.task:Gabor",
+    task="cogzoo.envs.categorization.sources:Gabor",
     agents={"ppo": SHIPPED / "baselines/gabor-ppo-0.npz", "optimal": "cogzoo.agents.categorization:Optimal"},
     models=OBSERVERS,
     compared=_FITTED,

@@ -107,7 +107,7 @@ def _new_policy(env_id: str, game: Game) -> ActorCriticPolicy:
         return ActorCriticPolicy(game.task.observation_space, actions, lambda _: 0.0, **layers)  # type: ignore[arg-type]
     images = spaces.Box(0, 255, (3, *game.image_size), np.uint8)
     layers = recipe_for(declaration(env_id), "ppo", pixels=True).algo_args.get("policy_kwargs", {})
-    return ActorCriticCnnPolicy(images, actions, lambda _: 0.0, **layers)  # type: ignore[arg-type]
+    return ActorCriticCnnPolicy(images, actions, lambda _: 0.0, **layers)
 
 
 def _standardise(learned: _Steps, held_out: _Steps) -> tuple[Tensor, Tensor]:

@@ -72,8 +72,6 @@ def test_missed_trials_are_dropped_and_counted():
         (CLEAN.replace("7.93", "7,93"), "row 2 has more cells"),
         (CLEAN.replace(",", ";").replace("7.93", "7,93"), "row 3, column orientation: '-4.25' has a point"),
         ("configuration;x;y;choice;confidence\n1;1,234;0;0;1\n", "row 2, column x: '1,234' is ambiguous"),
-        (CLEAN.replace(",A", ",C"), "row 3, column task"),
-        (CLEAN.replace("Difficulty", "Hardness"), "no column difficulty"),
         (CLEAN.replace("RT_decConf", "confidence"), "confidence twice"),
         ("a,b\n1,2\n", "no header row"),
         (CLEAN.splitlines()[0], "no trials"),
@@ -153,9 +151,19 @@ def test_named_data_download_once_with_checksums(monkeypatch, tmp_path):
     assert len(load("adler-ma-2018-exp2").trials) == 3
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"), [(",A", ",C", "row 3, column task"), ("Difficulty", "Hardness", "no column difficulty")]
+)
+def test_a_table_that_is_not_quite_the_gabors_is_no_gabor_table(old, new, message):
+    Path("other.csv").write_text(CLEAN.replace(old, new))
+    assert load("other.csv").task == "categorization"
+    with pytest.raises(ValueError, match=message):
+        load("other.csv", "gabor")
+
+
 def test_every_experiment_has_its_checksums():
     counts = [sum(file.startswith(start) for file in published.checksums()) for start in published.NAMES.values()]
-    assert counts == [13, 11, 11, 1, 1, 1]
+    assert counts == [13, 11, 11, *[1] * 15]
 
 
 def test_the_real_files_load(human_data):

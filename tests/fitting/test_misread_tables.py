@@ -118,19 +118,15 @@ def test_stimuli_that_contradict_their_categories_are_refused(change):
         load(pd.DataFrame(trials | {"orientation": change(orientation)}))
 
 
-@pytest.mark.parametrize("name", ["adler-ma-2018-exp1", "adler-ma-2018-exp3"])
-def test_experiments_with_other_stimuli_are_refused(name):
-    with pytest.raises(ValueError, match="contrasts"):
-        load(name)
-
-
 def test_an_unknown_kind_of_difficulty_is_not_taken_for_contrast():
     random = np.random.default_rng(0)
     category = random.integers(2, size=600)
     columns = {"Subj_idx": 1, "Stimulus": category + 1, "Response": category + 1, "Confidence": 2}
     columns |= {"Difficulty": random.integers(1, 4, 600), "Orientation": random.normal(0, 3 + 9 * category)}
+    columns["Confidence"] = random.integers(1, 5, 600)
+    assert not {"x", "strength", "contrast"} & set(load(pd.DataFrame(columns)).trials)
     with pytest.raises(ValueError, match="contrast"):
-        load(pd.DataFrame(columns))
+        load(pd.DataFrame(columns), "gabor")
 
 
 def test_a_sparse_workbook_costs_what_its_cells_cost():

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from cogzoo import checks
 from cogzoo.agents.base import Agent, Transition
-from cogzoo.agents.model_agent import require_kind
-from cogzoo.agents.role_choice import RoleChooser
+from cogzoo.agents.role_choice import Chooser, chooser_of
 from cogzoo.agents.zombie_escape.scripted import Scripted
 from cogzoo.compiled import Array, jit
 from cogzoo.envs.zombie_escape import Feature, ZombieEscape
@@ -27,7 +26,7 @@ class SimulatedPerson(Scripted):
 
     remembers = (*Scripted.remembers, *controller.MOVEMENT_FIELDS)
 
-    def __init__(self, task: ZombieEscape, chooser: RoleChooser, population: Population) -> None:
+    def __init__(self, task: ZombieEscape, chooser: Chooser, population: Population) -> None:
         super().__init__(task)
         self.chooser, self.population = chooser, population
         self.is_practice = np.array([condition in PRACTICE for condition in task.conditions])
@@ -72,12 +71,11 @@ def model_agent(
     task: ZombieEscape, model_class: type[RoleModel], people: Sequence[Parameters], arguments: Mapping[str, Any]
 ) -> Agent:
     """`skill` is a number or a `Population`. With `alone`, each seat chooses its role for itself."""
-    require_kind(model_class, RoleModel, task)
     checks.known("parameter", arguments, [*model_class.bounds(), "skill", "alone"])
     parameters = dict(arguments)
     skill, alone = parameters.pop("skill", None), parameters.pop("alone", False)
     checks.flag("alone", alone)
-    chooser = RoleChooser(task, [model_class(**each | parameters) for each in people], per_seat=alone)
+    chooser = chooser_of(task, [model_class(**each | parameters) for each in people], per_seat=alone)
     return SimulatedPerson(task, chooser, skill if isinstance(skill, Population) else Population.of(skill))
 
 

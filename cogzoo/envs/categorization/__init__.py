@@ -1,5 +1,7 @@
-"""Categorization with confidence: colour clouds (Li & Ma, 2020) and oriented Gabors (Adler & Ma, 2018)."""
+"""Categorization with confidence: any Gaussian categories, and two cases of that from the sources."""
 
-from cogzoo.envs.categorization.task import Categorization, ColorClouds, Gabor, decode, encode
+from cogzoo.envs.categorization.general import Categorization
+from cogzoo.envs.categorization.sources import ColorClouds, Gabor
+from cogzoo.envs.categorization.task import CategorizationTask, decode, encode
 
-__all__ = ["Categorization", "ColorClouds", "Gabor", "decode", "encode"]
+__all__ = ["Categorization", "CategorizationTask", "ColorClouds", "Gabor", "decode", "encode"]

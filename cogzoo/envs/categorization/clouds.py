@@ -31,7 +31,7 @@ def dots_of(games: Array, cells: Array) -> Array:
         for cloud in range(len(COLOURS)):
             dot = first + (leader + cloud) % len(COLOURS)
             dots[dot, 0] = WIDTH / 2 + cell.x[cloud] + CLOUD_SD * normal(random)
-            dots[dot, 1] = HEIGHT / 2 - cell.y[cloud] + CLOUD_SD * normal(random)
+            dots[dot, 1] = HEIGHT / 2 - cell.y[cloud, 0] + CLOUD_SD * normal(random)
             dots[dot, 2] = cloud
     return dots
 
@@ -82,7 +82,7 @@ def _blend_dot(canvas: Array, x: float, y: float, scale: float, colour: int) -> 
 
 @inline
 def _blend_target(canvas: Array, game: Record, across: float, down: float) -> None:
-    x, y, reach = 1 + (WIDTH / 2 + game.x) * across, 1 + (HEIGHT / 2 - game.y) * down, HALO_RADIUS * across
+    x, y, reach = 1 + (WIDTH / 2 + game.x) * across, 1 + (HEIGHT / 2 - game.y[0]) * down, HALO_RADIUS * across
     for line in range(max(int(y - reach), 0), min(int(y + reach) + 1, canvas.shape[0])):
         for column in range(max(int(x - reach), 0), min(int(x + reach) + 1, canvas.shape[1])):
             halo = target = 0

@@ -8,7 +8,9 @@ import numpy as np
 from cogzoo.compiled import Array
 from cogzoo.envs.actions import read_option
 from cogzoo.envs.categorization import clouds, picture, rules
-from cogzoo.envs.categorization.task import Categorization, ColorClouds, Gabor
+from cogzoo.envs.categorization.general import Categorization
+from cogzoo.envs.categorization.sources import ColorClouds, Gabor
+from cogzoo.envs.categorization.task import CategorizationTask
 from cogzoo.envs.game import CompiledGame, Options
 from cogzoo.envs.picture import Picture
 from cogzoo.envs.pixels import ImageSize
@@ -16,32 +18,34 @@ from cogzoo.support.table import Columns, Table
 
 
 class CategorizationGame(CompiledGame):
-    task_type: ClassVar[type[Categorization]]
-    task: Categorization
+    task_type: ClassVar[type[CategorizationTask]]
+    task: CategorizationTask
     kernels = rules.reset, rules.step
     results = rules.RESULTS
 
     def __init__(self, count: int, trials: Columns | None = None, **arguments: object) -> None:
         self.task = self.task_type.from_arguments(arguments, "trials")
-        self.recorded = np.zeros(0, rules.RECORDED) if trials is None else self._read(Table.of(trials, "trials"))
+        further = self.task.cells["y"].shape[-1]
+        self.recorded = np.zeros(0, rules.recorded_type(further))
         if trials is not None:
+            self.recorded = self._read(Table.of(trials, "trials"))
             self.task = self._task_for_recorded_trials(arguments)
-        self.cells, in_play = self.task.cells, self.task.cells_in_play
-        self.rows = np.zeros(count, rules.GAME)
-        self.rows["scored"], self.rows["n_cells"] = self.task.reward == "score", len(in_play)
-        self.rows["cells"][:, : len(in_play)] = in_play
+        self.cells, self._in_play = self.task.cells, np.array(self.task.cells_in_play, np.int8)
+        self.rows = np.zeros(count, rules.game_type(further))
+        self.rows["scored"], self.rows["levels"] = self.task.reward == "score", self.task.confidence_levels
         self.tables = self.tables_of(self.rows)
         self._has_categories = bool((self.recorded["category"] != rules.NO_CATEGORY).all())
 
     def tables_of(self, rows: Array) -> tuple[object, ...]:
-        return (rules.Tables(rows, self.cells, self.recorded),)
+        return (rules.Tables(rows, self.cells, self._in_play, self.recorded),)
 
-    def _task_for_recorded_trials(self, arguments: Options) -> Categorization:
+    def _task_for_recorded_trials(self, arguments: Options) -> CategorizationTask:
         return self.task
 
     def _read(self, table: Table) -> Array:
-        recorded = np.zeros(len(table), rules.RECORDED)
-        recorded["cell"], recorded["x"], recorded["y"] = self.task.stimuli(self.task.read_columns(table))
+        recorded: Array = np.zeros(len(table), self.recorded.dtype)
+        recorded["cell"], recorded["x"], y = self.task.stimuli(self.task.read_columns(table))
+        recorded["y"][:, : y.shape[1]] = y
         recorded["category"] = rules.UNRECORDED
         if "category" in table:
             recorded["category"] = table.whole_numbers("category", 0, self.task.n_categories - 1)
@@ -73,11 +77,18 @@ class CategorizationGame(CompiledGame):
         return {}  # recorded trials come in their own order
 
 
+class GaussianGame(CategorizationGame):
+    task_type = Categorization
+
+    def picture(self, row: int) -> Picture:
+        return picture.gaussians(self.rows[row], self.cells[self.rows["cell"][row]], self.task.category_names())
+
+
 class ColorCloudsGame(CategorizationGame):
     task_type = ColorClouds
     task: ColorClouds
 
-    def _task_for_recorded_trials(self, arguments: Options) -> Categorization:
+    def _task_for_recorded_trials(self, arguments: Options) -> CategorizationTask:
         if "configuration" in arguments:
             return self.task
         return replace(self.task, configuration=(np.unique(self.recorded["cell"]) + 1).tolist())

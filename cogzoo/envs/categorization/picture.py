@@ -1,4 +1,4 @@
-"""The stimuli of figures 2.3A and 2.4A, with the response once there is one."""
+"""Each task's stimulus, with the response once there is one."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,18 +7,36 @@ import numpy as np
 
 from cogzoo.compiled import Array, Record
 from cogzoo.envs.categorization.clouds import COLOURS, DOT_RADIUS, HALO_RADIUS, HEIGHT, TARGET_RADIUS, WIDTH, dots_of
-from cogzoo.envs.categorization.stimuli import CONTRASTS
-from cogzoo.envs.categorization.task import CLOUD_NAMES, GABOR_NAMES, decode
-from cogzoo.envs.picture import BLACK, WHITE, Bitmap, Circle, Dots, Picture, Rectangle, Shape, Text
+from cogzoo.envs.categorization.sources import CLOUD_NAMES, GABOR_NAMES
+from cogzoo.envs.categorization.stimuli import CONTRASTS, log_likelihood
+from cogzoo.envs.categorization.task import decode
+from cogzoo.envs.picture import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    WHITE,
+    Bitmap,
+    Circle,
+    Dots,
+    Line,
+    Picture,
+    Rectangle,
+    Shape,
+    Text,
+)
 
 PATCH_SIZE, WAVELENGTH, ENVELOPE_SD = 256, 64.0, 40.0  # pixels
 MID_GREY = 128
+_LEFT, _RIGHT, _TOP, _FLOOR = 40, WIDTH - 40, 110, HEIGHT - 110  # of a plot
+_CURVE_COLOURS = (BLUE, RED, GREEN)
 
 
 def clouds(games: Array, cells: Array) -> Picture:
     """`games` holds one game."""
     game, dots = games[0], dots_of(games, cells).round().astype(int)
-    x, y = WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"]
+    x, y = WIDTH / 2 + game["x"], HEIGHT / 2 - game["y"][0]
     shapes: list[Shape] = [
         Dots(dots[:, :2], dots[:, 2], COLOURS, DOT_RADIUS),
         Circle(x, y, HALO_RADIUS, WHITE),
@@ -44,10 +62,43 @@ def gabor_scene(game: Record) -> Picture:
     return plain._replace(shapes=[*plain.shapes, Rectangle(WIDTH / 2 if is_b else 0, 0, WIDTH / 2, 40)])
 
 
+def gaussians(game: Record, cell: Record, names: Sequence[str]) -> Picture:
+    letters = [name.split()[-1] for name in names]
+    shapes = _curves(game, cell, letters) if cell["dimensions"] == 1 else _bars(game, cell, letters)
+    title = Text("Which category did it come from?", WIDTH / 2, 20)
+    return Picture(
+        WIDTH, HEIGHT, [Line([(_LEFT, _FLOOR), (_RIGHT, _FLOOR)], GREY, 2), *shapes, title, *_response(game, names)]
+    )
+
+
+def _curves(game: Record, cell: Record, letters: Sequence[str]) -> list[Shape]:
+    means, sds = cell["x"][: cell["n"]], cell["precision"][: cell["n"]] ** -0.5
+    limits, shapes = ((means - 4 * sds).min(), (means + 4 * sds).max()), list[Shape]()
+    z = np.linspace(-4, 4, 81)
+    for index, (letter, mean, sd) in enumerate(zip(letters, means, sds, strict=True)):
+        x, colour = np.interp(mean + sd * z, limits, (_LEFT, _RIGHT)), _CURVE_COLOURS[index % len(_CURVE_COLOURS)]
+        y = _FLOOR - (_FLOOR - _TOP) * sds.min() / sd * np.exp(-(z**2) / 2)
+        shapes.append(Line(np.column_stack([x, y]).tolist(), colour, 3))
+        shapes.append(Text(letter, float(x[len(z) // 2]), float(y.min()) - 20, colour=colour))
+    return [*shapes, Circle(float(np.interp(game["measured_x"], limits, (_LEFT, _RIGHT))), _FLOOR, 10)]
+
+
+def _bars(game: Record, cell: Record, letters: Sequence[str]) -> list[Shape]:
+    """Each bar is a category's likelihood, as a share of their sum."""
+    y = np.ascontiguousarray(game["y"])
+    values = np.array([log_likelihood(cell, index, game["measured_x"], y) for index in range(len(letters))])
+    likelihoods, width, shapes = np.exp(values - values.max()), (_RIGHT - _LEFT) / len(letters), list[Shape]()
+    for index, height in enumerate(((_FLOOR - _TOP) * likelihoods / likelihoods.sum()).tolist()):
+        left = _LEFT + index * width
+        shapes.append(Rectangle(left + 0.15 * width, _FLOOR - height, 0.7 * width, height, BLUE))
+        shapes.append(Text(letters[index], left + width / 2, _FLOOR + 22, min(24, int(0.8 * width))))
+    return shapes
+
+
 def _response(game: Record, names: Sequence[str]) -> list[Shape]:
     if not game["over"]:
         return []
-    choice, confidence = decode(int(game["response"]))
+    choice, confidence = decode(int(game["response"]), int(game["levels"]))
     words = f"Chose {names[choice]} with confidence {confidence}."
     if game["category"] >= 0:
         words += f" It was {names[game['category']]}."

@@ -26,7 +26,7 @@ class Tables(NamedTuple):
 @cache
 def game_type(n_categories: int) -> np.dtype:
     settings = [("max_samples", "i2"), ("samples", "i2"), ("choice", "i2"), ("cost", "f8")]
-    return record_type([*ROW, *settings, *world_fields(n_categories)])
+    return record_type([*ROW, *settings, *world_fields(n_categories), ("y", "f8", 1)])
 
 
 @inline
@@ -36,10 +36,9 @@ def _begin(tables: Tables, row: int) -> None:
     game.samples = 0
     if len(cells):
         cell = cells[below(game, len(cells))]
-        _, x, y = draw_stimulus(game, cell)
-        x = measure(game, cell, x)
+        x = measure(game, cell, draw_stimulus(game, cell)[1])
         for category in range(game.n):
-            game.truth[category] = log_likelihood(cell, category, x, y)
+            game.truth[category] = log_likelihood(cell, category, x, game.y)
     elif len(pool):
         drawn = below(game, len(pool))
         for category in range(game.n):

@@ -1,6 +1,6 @@
 """The sampling task's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from cogzoo import checks
 from cogzoo.compiled import Array
-from cogzoo.envs.categorization import ColorClouds, Gabor
+from cogzoo.envs.categorization import Categorization, ColorClouds, Gabor
 from cogzoo.envs.sampling import rules
 from cogzoo.envs.task import Task
 from cogzoo.models.aias import PRIOR_MEAN_RANGE, SIGMA_RANGE
@@ -54,16 +54,24 @@ class AIASSampling(Task):
         checks.whole("max_samples", self.max_samples, 1, MAX_STEPS)
 
     def _what_the_task_implies(self) -> tuple[int | None, float, float]:
-        if not isinstance(self.task, str):
-            source = self.task(np.random.default_rng(0), POOL_SIZE) if callable(self.task) else self.task
+        source = self._source_of_log_likelihoods()
+        if not isinstance(source, str):
+            source = source(np.random.default_rng(0), POOL_SIZE) if callable(source) else source
             pool = check_log_likelihoods(source, "The task's log-likelihoods").copy()
             checks.whole("The task's number of trials", len(pool), 1)
             object.__setattr__(self, "task", pool)
             return pool.shape[1], float(pool.mean()), max(float(pool.std()), SIGMA_RANGE[0])
-        checks.one_of("task", self.task, ["independent", *STIMULI])
+        checks.one_of("task", self.task, ["independent", "categorization", *STIMULI])
         if self.task == "independent":
             return None, 0.0, 1.0
         return STIMULI[self.task].n_categories, *STIMULI[self.task].prior(SensoryNoise())
+
+    def _source_of_log_likelihoods(self) -> Any:
+        if isinstance(self.task, str) and self.task == "categorization":
+            return Categorization(n_categories=self.n_categories).draw_log_likelihoods
+        if isinstance(self.task, Mapping):
+            return Categorization.from_arguments(self.task).draw_log_likelihoods
+        return self.task.draw_log_likelihoods if isinstance(self.task, Categorization) else self.task
 
     @cached_property
     def observation_space(self) -> spaces.Box:

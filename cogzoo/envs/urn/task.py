@@ -88,6 +88,9 @@ class Urn(Task):
         others = np.stack([direction, direction * evidence.confident], axis=-1).reshape(len(direction), -1)
         return np.column_stack([2 * evidence.own_red / self.sample_size - 1, others]).astype(np.float32)
 
+    def action_columns(self, actions: Array) -> dict[str, Array]:
+        return {"choice": actions}
+
     def columns(self, observations: Array) -> dict[str, Array]:
         own_red, chose_red, confident = self.read(observations)
         count = len(own_red)

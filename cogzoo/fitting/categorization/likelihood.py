@@ -1,4 +1,4 @@
-"""The simulated likelihood of an observer of categorization.
+"""The simulated likelihood of an observer of the colour clouds or the Gabors.
 
 Confidence boundaries and the lapse rate are optimised separately for each simulation, since they do not affect it.
 The search therefore runs over the few process and sensory parameters alone.
@@ -10,36 +10,42 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from cogzoo.agents.categorization import ObserverInTask
 from cogzoo.compiled import Array
-from cogzoo.envs.categorization import Categorization
-from cogzoo.fitting.categorization.report import best_report
+from cogzoo.envs.categorization import CategorizationTask
+from cogzoo.fitting.categorization.report import best_report, score_of
 from cogzoo.fitting.categorization.response_tables import ResponseTables
-from cogzoo.fitting.likelihood import Score
+from cogzoo.fitting.categorization.table_search import TableSearch
+from cogzoo.fitting.likelihood import Prediction, Score
 from cogzoo.fitting.search import Region, refine, spread_out
 from cogzoo.fitting.space import Space
+from cogzoo.fitting.uncertainty import Uncertainty
 from cogzoo.models import Bayes, Observer
-from cogzoo.models.observer import BOUNDARIES, SensoryNoise
+from cogzoo.models.observer import BOUNDARIES, LEVELS, SensoryNoise
 from cogzoo.models.parameters import Parameters
+from cogzoo.randomness import derive_seeds, keys, streams
 
 # Simulated runs for each trial, at an effort of 1.
-_ROUGH, _FINE, _LAST, _SCORING = 14, 80, 400, 1200
+_ROUGH, _FOR_SLOPES, _FINE, _LAST, _SCORING = 14, 40, 80, 400, 1200
 _CHEAP_STEPS = 8  # where a run takes more steps than this, fewer runs are made
 _REPLICATES = 12
-_NO_LIMIT = Observer.bounds()["b3"].valid[1]
 
 
 class ObserverLikelihood:
-    def __init__(self, space: Space, task: Categorization, trials: pd.DataFrame, seed: int, effort: float) -> None:
+    def __init__(self, space: Space, task: CategorizationTask, trials: pd.DataFrame, seed: int, effort: float) -> None:
         self.task, self.trials, self.seed = task, trials, seed
         self.tables = ResponseTables(task, trials)
         self.levels, self.chance = trials["confidence"].to_numpy()[self.tables.order] - 1, 1 / task.n_actions
         self.exact = self.tables.is_exact(space.model_class)
-        self.space = Space(space.model_class, [name for name in space.names if name not in (*BOUNDARIES, "lapse")])
+        self.space = space.without([*BOUNDARIES, "lapse"])
+        self.search = TableSearch(space, _ForTableSearch(self), LEVELS, self.chance, seed)
         # A two-dimensional grid has more points to fill. Past a few thousand trials, the data outweigh the noise.
         dimensions = task.cells["dimensions"][self.tables.shown.cell].max()
         self.runs = effort * dimensions * min(max(len(trials), 400), (4000 * len(trials)) ** 0.5 + 400)
 
     def fit(self, starts: int) -> Parameters:
+        if not self.search.report_is_free:
+            return self.search.fit(starts, self._sensory_noise_by_bayes() if self.task.noise_is_the_observers else {})
         size = len(self.space)
         if size == 0:
             return self._with_boundaries(np.empty(0))
@@ -77,15 +83,14 @@ class ObserverLikelihood:
             cdf = self.tables.cdf(model, runs, seed, np.array(model.boundaries))[1]
             return cdf[trials, self.levels[trials] + 1] - cdf[trials, self.levels[trials]]
 
-        def total(p: Array) -> Array:
-            return np.log((1 - model.lapse) * p + model.lapse * self.chance).sum(-1)
+        replicates = [chances(self.seed + 1000 + index) for index in range(1 if self.exact else _REPLICATES)]
+        return score_of(np.array(replicates), model.lapse, self.chance)
 
-        if self.exact:
-            return Score(float(total(chances(0))), 0.0)
-        replicates = np.array([chances(self.seed + 1000 + index) for index in range(_REPLICATES)])
-        without_one = total(np.maximum(replicates.sum(0) - replicates, 0) / (_REPLICATES - 1))
-        corrected = _REPLICATES * total(replicates.mean(0)) - (_REPLICATES - 1) * without_one.mean()
-        return Score(float(corrected), float(without_one.std() * (_REPLICATES - 1) ** 0.5))
+    def uncertainty(self, parameters: Parameters) -> Uncertainty:
+        return self.search.uncertainty(parameters)
+
+    def predict(self, parameters: Parameters, repeats: int) -> Prediction:
+        return Prediction(*predict(self._model(parameters), self.task, self.trials, self.seed, repeats))
 
     def _model(self, parameters: Parameters) -> Observer:
         return cast(Observer, self.space.model_class(**parameters))
@@ -105,6 +110,34 @@ class ObserverLikelihood:
 
     def _with_boundaries(self, point: Array) -> Parameters:
         edges, cdf = self._cdf(point, _LAST)
-        _, cuts, lapse = best_report(cdf, self.levels, self.chance)
-        boundaries = np.minimum(np.r_[0, edges, _NO_LIMIT][cuts[1:-1]], _NO_LIMIT).tolist()
-        return self.space.parameters(point) | dict(zip(BOUNDARIES, boundaries, strict=True)) | {"lapse": lapse}
+        return self.space.parameters(point) | best_report(cdf, self.levels, self.chance).parameters(edges)
+
+
+class _ForTableSearch:
+    def __init__(self, likelihood: ObserverLikelihood) -> None:
+        self.likelihood, self.ratings, self.is_exact = likelihood, likelihood.levels, likelihood.exact
+        self.counts = np.ones(len(self.ratings))
+
+    def cdf(self, parameters: Parameters, size: float, seed: int, edges: Array | int) -> tuple[Array, Array]:
+        owner, model = self.likelihood, self.likelihood._model(parameters)
+        return owner.tables.cdf(
+            model, int(owner.runs * _FOR_SLOPES * size), seed, None if isinstance(edges, int) else edges
+        )
+
+
+def predict(
+    model: Observer, task: CategorizationTask, trials: pd.DataFrame, seed: int, repeats: int = 1
+) -> tuple[Array, Array]:
+    """Actions and numbers of steps, each of the shape (repeats, trials), as the model's agent would play them."""
+    shown = task.read(np.tile(task.observations(task.stimuli(trials)), (repeats, 1)))
+    actions, runs = ObserverInTask(model, task).respond(
+        shown, agent_streams(derive_seeds(seed, "fitting", len(shown.x)))
+    )
+    return actions.reshape(repeats, -1), runs.samples.reshape(repeats, -1)
+
+
+def agent_streams(seeds: Array) -> Array:
+    """The random streams that an agent has after `reset(seeds)`."""
+    rows = streams(0, len(seeds))
+    rows["stream"] = keys(seeds, 1)
+    return rows

@@ -6,34 +6,46 @@ import numpy as np
 from scipy.optimize import brentq
 
 from cogzoo.compiled import Array, jit
-from cogzoo.models.observer import LEVELS, Observer
+from cogzoo.fitting.likelihood import Score
+from cogzoo.models.observer import LEVELS, Observer, boundary_names
+from cogzoo.models.parameters import Parameters, Span
 
 _MOVES = np.array([0, *np.outer([1, 2, 3, 5, 8, 13, 21], [-1, 1]).ravel()])
 _LAPSES = Observer.bounds()["lapse"].search or (0, 1)
-_FACTORS_PER_LOG = 32  # a product of so many probabilities cannot underflow, given the lowest lapse rate
+_FACTORS_PER_LOG = 32  # a product of so many probabilities cannot underflow, if none is below _LEAST
+_LEAST = 1e-9
+NO_LIMIT = Observer.bounds()["b3"].valid[1]
 
 
 class Report(NamedTuple):
     cost: float  # the negative log-likelihood
-    cuts: Array  # columns of the table: the first, the three boundaries, and the last
+    cuts: Array  # columns of the table: the first, the boundaries, and the last
     lapse: float
 
+    def parameters(self, edges: Array) -> Parameters:
+        boundaries = np.minimum(np.r_[0, edges, NO_LIMIT][self.cuts[1:-1]], NO_LIMIT).tolist()
+        return dict(zip(boundary_names(len(boundaries) + 1), boundaries, strict=True)) | {"lapse": self.lapse}
 
-def best_report(cdf: Array, levels: Array, chance: float) -> Report:
-    """By coordinate descent. `cdf` is as `ResponseTables.cdf` gives it, and `levels` count from 0."""
+
+def best_report(cdf: Array, levels: Array, chance: float, count: int = LEVELS, lapses: Span = _LAPSES) -> Report:
+    """By coordinate descent. `cdf` is as `ResponseTables.cdf` gives it, and `levels` run from 0 to below `count`."""
     trials, last = np.arange(len(levels)), cdf.shape[1] - 1
-    shares, overall = np.bincount(levels, minlength=LEVELS).cumsum()[:-1] / len(levels), cdf.sum(0)
+    shares, overall = np.bincount(levels, minlength=count).cumsum()[:-1] / len(levels), cdf.sum(0)
     cuts, lapse = np.r_[0, np.searchsorted(overall, shares * overall[-1]), last].clip(0, last), 0.05
     for _ in range(30):
         before, previous = cuts.copy(), lapse
-        for level in range(1, LEVELS):
+        for level in range(1, count):
             tries = np.clip(cuts[level] + _MOVES, cuts[level - 1], cuts[level + 1])
-            cuts[level] = tries[_try_boundary(cdf, levels, cuts, level, tries, lapse / (1 - lapse) * chance).argmax()]
+            cuts[level] = tries[
+                _try_boundary(
+                    cdf, levels, cuts, level, tries, np.clip(lapse / max(1 - lapse, _LEAST) * chance, _LEAST, 1e6)
+                ).argmax()
+            ]
         p = np.maximum(cdf[trials, cuts[levels + 1]] - cdf[trials, cuts[levels]], 0).astype(float)
-        lapse = best_lapse(p, chance)
+        lapse = best_lapse(p, chance, lapses)
         if (cuts == before).all() and abs(lapse - previous) < 0.01:
             break
-    return Report(-float(np.log((1 - lapse) * p + lapse * chance).sum()), cuts, lapse)
+    return Report(-float(_log_likelihood(p, lapse, chance)), cuts, lapse)
 
 
 @jit
@@ -61,6 +73,19 @@ def best_lapse(p: Array, chance: float, limits: tuple[float, float] = _LAPSES) -
         return ((chance - p) / (p + lapse * (chance - p))).sum()
 
     low, high = limits
-    if slope(low) <= 0:
+    if low == high or slope(max(low, _LEAST)) <= 0:
         return low
-    return high if slope(high) >= 0 else brentq(slope, low, high, xtol=1e-6)
+    return high if slope(high) >= 0 else brentq(slope, max(low, _LEAST), high, xtol=1e-6)
+
+
+def _log_likelihood(p: Array, lapse: float, chance: float) -> Array:
+    return np.log(np.maximum((1 - lapse) * p + lapse * chance, _LEAST)).sum(-1)
+
+
+def score_of(replicates: Array, lapse: float, chance: float) -> Score:
+    """From (simulations, trials), by the jackknife, which corrects the bias of a logarithm. A single row is exact."""
+    count, whole = len(replicates), _log_likelihood(replicates.mean(0), lapse, chance)
+    if count == 1:
+        return Score(float(whole), 0.0)
+    without_one = _log_likelihood(np.maximum(replicates.sum(0) - replicates, 0) / (count - 1), lapse, chance)
+    return Score(float(count * whole - (count - 1) * without_one.mean()), float(without_one.std() * (count - 1) ** 0.5))

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from cogzoo.agents.categorization import ObserverInTask
-from cogzoo.compiled import Array, jit
-from cogzoo.envs.categorization import Categorization
+from cogzoo.compiled import Array, inline, jit
+from cogzoo.envs.categorization import CategorizationTask
 from cogzoo.envs.categorization.task import Stimuli
 from cogzoo.models import Bayes, Observer, normal
 from cogzoo.randomness import keys
@@ -36,7 +36,7 @@ class _Grid(NamedTuple):
 class ResponseTables:
     """Its trials are sorted by cell and choice. `order` has each one's row in the table that it was given."""
 
-    def __init__(self, task: Categorization, trials: pd.DataFrame) -> None:
+    def __init__(self, task: CategorizationTask, trials: pd.DataFrame) -> None:
         shown, choices = task.stimuli(trials), trials["choice"].to_numpy()
         self.task, self.order = task, np.lexsort([choices, shown.cell])
         self.shown, choices = shown.take(self.order), choices[self.order]
@@ -67,7 +67,7 @@ class ResponseTables:
             grids = self.fixed_grids
         sizes = [len(grid.x) for grid in grids]
         x, y = np.concatenate([grid.x for grid in grids]), np.concatenate([grid.y for grid in grids])
-        values = observer.log_likelihoods(Stimuli(self.cells.repeat(sizes), x, y))
+        values = observer.log_likelihoods(Stimuli(self.cells.repeat(sizes), x, y[:, None]))
         if self.is_exact(type(model)):
             edges = _EXACT_EDGES if edges is None else edges
             table = cast(Bayes, model).cumulative(values, np.r_[0, edges, np.inf])
@@ -91,7 +91,7 @@ class ResponseTables:
     def _interpolation(self, index: int) -> _Grid:
         trials, dimensions = self._trials_of(index), int(self.task.cells["dimensions"][self.cells[index]])
         spacing, count = _CLOUD_SPACING[dimensions], len(trials.x)
-        places = np.column_stack([trials.x, trials.y if dimensions == 2 else np.zeros(count)]) / spacing
+        places = np.column_stack([trials.x, trials.y[:, 0] if dimensions == 2 else np.zeros(count)]) / spacing
         corners = np.floor(places)[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)][: 2 * dimensions]
         points, which = np.unique(corners.reshape(-1, 2), axis=0, return_inverse=True)
         weights = np.zeros((count, len(points)))
@@ -102,12 +102,12 @@ class ResponseTables:
         """Each point stands for the measurements nearest to it. Its share is fixed, for common random numbers."""
         x = self._trials_of(index).x
         points = _MEASUREMENTS * np.sqrt((cell["sd"] ** 2 + cell["x"] ** 2).max() + cell["noise"] ** 2)
-        weights = _normal_masses(x, max(cell["noise"], 1e-9), (points[1:] + points[:-1]) / 2)
+        weights = normal_masses(x, max(cell["noise"], 1e-9), (points[1:] + points[:-1]) / 2)
         return _Grid(points, np.zeros(len(points)), weights, len(x) * _DENSITY / _DENSITY.sum())
 
 
 @jit
-def _normal_masses(means: Array, sd: float, cuts: Array) -> Array:
+def normal_masses(means: Array, sd: float, cuts: Array) -> Array:
     """(means, cuts + 1): the probability below the first cut, between each two, and above the last."""
     masses = np.empty((len(means), len(cuts) + 1))
     for row in range(len(means)):
@@ -135,26 +135,33 @@ def _simulate_each_once(
     return edges, table[which[:, None], ranking.argsort(1)]
 
 
+def quantile_edges(confidences: Array, most: int) -> Array:
+    return np.unique(np.sort(confidences)[np.arange(1, most + 1) * len(confidences) // (most + 1)])
+
+
 def _simulate(model: Observer, values: Array, runs: Array, seed: int, edges: Array | None) -> tuple[Array, Array]:
     points, base = np.repeat(np.arange(len(values)), runs), keys(np.array([seed], np.uint64))
     if edges is None:
-        sample = model.simulate(values[points[:: len(points) // 2000 + 1]], seed).confidence
-        edges = np.unique(np.sort(sample)[np.arange(1, _EDGES + 1) * len(sample) // (_EDGES + 1)])
+        edges = quantile_edges(model.simulate(values[points[:: len(points) // 2000 + 1]], seed).confidence, _EDGES)
     counts = np.zeros((len(values), values.shape[1], len(edges) + 2))
     for first in range(0, len(points), _MOST_AT_ONCE):
         chunk = points[first : first + _MOST_AT_ONCE]
         simulation = model.simulate(values.take(chunk, 0), base + np.arange(first, first + len(chunk), dtype=np.uint64))
-        if not 0 <= simulation.choice.min() <= simulation.choice.max() < values.shape[1]:
-            raise ValueError(f"{type(model).__name__} chose a category that the task does not have")
-        _tally(chunk, simulation.choice, simulation.confidence, edges, counts)
+        tally(chunk, simulation.choice, simulation.confidence, edges, counts)
     return edges, counts.cumsum(2) / runs[:, None, None]
 
 
 @jit
-def _tally(points: Array, choices: Array, confidences: Array, edges: Array, counts: Array) -> None:
+def tally(points: Array, choices: Array, confidences: Array, edges: Array, counts: Array) -> None:
     for run in range(len(points)):
-        low, span = 0, len(edges)
-        while span > 1:  # a binary search without branches, which random confidences would mispredict
-            half = span // 2
-            low, span = low + half * (edges[low + half] < confidences[run]), span - half
-        counts[points[run], choices[run], 1 + low + (edges[low] < confidences[run])] += 1
+        counts[points[run], choices[run], column_of(edges, confidences[run])] += 1
+
+
+@inline
+def column_of(edges: Array, confidence: float) -> int:
+    """The first column of a cumulative table that counts this confidence."""
+    low, span = 0, len(edges)
+    while span > 1:  # a binary search without branches, which random confidences would mispredict
+        half = span // 2
+        low, span = low + half * (edges[low + half] < confidence), span - half
+    return 1 + low + (edges[low] < confidence)

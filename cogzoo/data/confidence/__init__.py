@@ -1,0 +1,1 @@
+"""Reading any laboratory's table of choices and confidence."""
