@@ -257,7 +257,7 @@ def _evenly(count: int, dimensions: int, seed: int) -> Array:
 def _polynomial(d: Array, which: Array, constant: Array, linear: Array, quadratic: Array) -> Array:
     out = np.empty(linear.shape)
     for run in range(len(out)):
-        for category in range(out.shape[1]):
+        for category in range(linear.shape[1]):
             at = d[which[run]]
             out[run, category] = constant[run, 0] + at * (linear[run, category] + at * quadratic[run, category])
     return out
