@@ -65,7 +65,7 @@ SETTINGS = {
             {
                 "n_categories": st.integers(2, 32),
                 "strength": st.lists(st.floats(0, 20), min_size=1, max_size=64),
-                "sds": st.floats(0.2, 20),
+                "sds": st.floats(0.3, 20),  # any narrower, and the strongest stimuli are refused
                 "confidence_levels": st.integers(2, 12),
             }
         ),
