@@ -128,6 +128,12 @@ def test_aias_ties_with_bayes_where_confidence_rounds_to_one_or_a_level_is_unuse
     assert (np.array(aias) > 1.01 * np.array(bayes)).all()
 
 
+def test_aias_fits_someone_who_is_mostly_certain(human_data):
+    data = load("Hainguerlot_2018").only(["60"])
+    aias, bayes = (fit(model, data, workers=ONE).participants[0]["log_likelihood"] for model in ("aias", "bayes"))
+    assert aias > 1.02 * bayes
+
+
 def test_intervals_cover_the_truth_on_simulated_participants():
     data = load(pd.concat([detection(1.5, 500, seed) for seed in range(60)]))
     fits = fit("bayes", data, workers=ONE).participants

@@ -14,6 +14,7 @@ _MOVES = np.array([0, *np.outer([1, 2, 3, 5, 8, 13, 21], [-1, 1]).ravel()])
 _LAPSES = Observer.bounds()["lapse"].search or (0, 1)
 _FACTORS_PER_LOG = 32  # a product of so many probabilities cannot underflow, if none is below _LEAST
 _LEAST = 1e-9
+A_TIE = 4 / 63  # a share of the runs between two neighbouring edges, where edges are at least 63 quantiles
 NO_LIMIT = Observer.bounds()["b3"].valid[1]
 
 
@@ -29,12 +30,19 @@ class Report(NamedTuple):
 
 def best_report(cdf: Array, levels: Array, chance: float, count: int = LEVELS, lapses: Span = _LAPSES) -> Report:
     """By coordinate descent. `cdf` is as `ResponseTables.cdf` gives it, and `levels` run from 0 to below `count`."""
-    trials, last = np.arange(len(levels)), cdf.shape[1] - 1
     shares, overall = np.bincount(levels, minlength=count).cumsum()[:-1] / len(levels), cdf.sum(0)
-    cuts, lapse = np.r_[0, np.searchsorted(overall, shares * overall[-1]), last].clip(0, last), 0.05
+    quantiles = np.searchsorted(overall, shares * overall[-1]).clip(0, len(overall) - 1)
+    # Boundaries that start together on the wrong side of many equal confidences cannot cross them one at a time.
+    in_a_tie = np.diff(overall, prepend=0)[quantiles] > A_TIE * overall[-1]
+    starts = [quantiles, quantiles - in_a_tie] if in_a_tie.any() else [quantiles]
+    return min((_descend(cdf, levels, each, chance, lapses) for each in starts), key=lambda report: report.cost)
+
+
+def _descend(cdf: Array, levels: Array, boundaries: Array, chance: float, lapses: Span) -> Report:
+    trials, cuts, lapse = np.arange(len(levels)), np.r_[0, boundaries, cdf.shape[1] - 1], 0.05
     for _ in range(30):
         before, previous = cuts.copy(), lapse
-        for level in range(1, count):
+        for level in range(1, len(cuts) - 1):
             tries = np.clip(cuts[level] + _MOVES, cuts[level - 1], cuts[level + 1])
             cuts[level] = tries[
                 _try_boundary(

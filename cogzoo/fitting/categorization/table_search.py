@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from cogzoo.compiled import Array
 from cogzoo.fitting import uncertainty
 from cogzoo.fitting.categorization.local_model import LocalModel, chances_and_scores, minimise
-from cogzoo.fitting.categorization.report import NO_LIMIT, Report, best_report
+from cogzoo.fitting.categorization.report import A_TIE, NO_LIMIT, Report, best_report
 from cogzoo.fitting.search import spread_out
 from cogzoo.fitting.space import Space
 from cogzoo.fitting.uncertainty import Uncertainty
@@ -22,7 +22,6 @@ from cogzoo.models.parameters import Parameters
 
 _ROUGH, _FOR_INTERVALS, _FINE, _LAST = 0.3, 0.6, 1.0, 2.5  # sizes of a simulation
 _QUANTILES, _EDGES, _LAST_EDGES = np.linspace(0, 1, 41), 63, 255
-_A_TIE = 4 / _EDGES  # a share of the runs between two neighbouring edges
 
 
 class Tables(Protocol):
@@ -168,7 +167,7 @@ class TableSearch:
         """No boundary can part runs of equal confidence, as when it has rounded to 1, although a quantile can."""
         overall = self.tables.counts @ table
         above = np.searchsorted(overall, report[:-1].cumsum() * overall[-1]).clip(1, len(overall) - 1)
-        return bool((overall[above] - overall[above - 1] > _A_TIE * overall[-1]).any())
+        return bool((overall[above] - overall[above - 1] > A_TIE * overall[-1]).any())
 
     def _report_at_edges(self, table: Array) -> Report:
         trials = np.repeat(np.arange(len(table)), self.tables.counts.astype(int))
