@@ -114,4 +114,4 @@ def _share_won(model: "BaseAlgorithm") -> float:
         _, rewards, ended, _, _ = env.step(np.reshape(actions, (games, 2)))
         wins, playing = wins + rewards[playing].sum(), playing & ~ended
         observations, _ = env.reset(options={"reset_mask": ended})
-    return wins / games
+    return float(wins / games)  # SBX stops at False only, and not at NumPy's
