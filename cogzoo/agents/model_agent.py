@@ -33,7 +33,8 @@ class ModelAgent(Agent, Generic[_Model]):
         self.memory["person"][rows] = keys(self.own_seeds(seeds), 3) % np.uint64(len(self.models))
 
     def own_seeds(self, seeds: Array) -> Array:
-        return as_seeds(seeds) if self.per_seat else as_seeds(seeds) & ~SEAT_BIT
+        """One seat's seed is also its dyad's, so a seat that chooses for itself derives another."""
+        return keys(seeds, 7) if self.per_seat else as_seeds(seeds) & ~SEAT_BIT
 
     def groups(self, rows: Array | None = None) -> Iterator[tuple[_Model, Array | slice]]:
         """Each model, and where among `rows` (by default, all) it plays."""

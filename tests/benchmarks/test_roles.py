@@ -60,6 +60,11 @@ def test_players_who_choose_alone_clash_and_sometimes_settle_it():
     assert 0.05 < trials.loc[trials["clash"], "success"].mean() < 0.95
 
 
+@pytest.mark.parametrize("pair", [["ble(alone=True)", "ble"], ["ble", "ble(alone=True)"]])
+def test_one_who_chooses_alone_shares_no_coin_from_either_seat(pair):
+    assert 0.2 < simulate(pair, 6).trials["clash"].mean() < 0.6
+
+
 def test_simulate_writes_trials_and_ticks_that_agree():
     rows = cogzoo_rows(
         "simulate", "--agent", "wsls", "--partner", "ppo", "--dyads", 2, "--out", "t.csv", "--ticks", "k.csv"
