@@ -86,6 +86,7 @@ class Declaration:
         human_episodes: How many episodes `cogzoo play` lasts by default.
         window: The function behind `cogzoo play`. The default asks one person for one step at a time.
         study: The `Procedure` class of a study in the browser, with the same default.
+        versus: The function behind `cogzoo versus`. The default has agents meet each person's trials.
         with_partner: The id of its form in which an agent plays beside a `partner`.
         pettingzoo: Its PettingZoo form.
     """
@@ -108,6 +109,7 @@ class Declaration:
     human_episodes: int = 0
     window: Part = None
     study: Part = None
+    versus: Part = None
     with_partner: str = ""
     pettingzoo: PettingZooForm | None = None
 

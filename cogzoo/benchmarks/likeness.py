@@ -7,7 +7,6 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from cogzoo.agents import make_agent
 from cogzoo.agents.catalog import AgentSpec
@@ -16,10 +15,8 @@ from cogzoo.agents.loop import constantly, play, seat
 from cogzoo.benchmarks.protocol import ALGORITHMS, TRAINING_SEEDS, baseline
 from cogzoo.benchmarks.resampling import resampled
 from cogzoo.compiled import Array
-from cogzoo.data.categorization import SourceLayout
 from cogzoo.data.layout import layout_of
 from cogzoo.envs import make_batch
-from cogzoo.envs.categorization.stimuli import log_likelihoods
 from cogzoo.fitting import Dataset, load
 from cogzoo.fitting.categorization.report import best_lapse
 from cogzoo.fitting.problem import compared_models, fold_masks
@@ -35,13 +32,9 @@ _REPEATS = 60  # times that an agent answers each trial
 def accuracy_of_people(track: Track) -> Array:
     """(participants, 2): right choices and trials. With no true category, a choice scores its true posterior."""
     data, totals = load(track.data or track.name), []
-    task = cast(SourceLayout, layout_of(declaration(data.task))).template
+    layout = layout_of(declaration(data.task))
     for _, trials in data.participants():
-        if "category" in trials:
-            right = trials["choice"] == trials["category"]
-        else:
-            posteriors = softmax(log_likelihoods(task.cells, *task.stimuli(trials)), axis=1)
-            right = posteriors[np.arange(len(trials)), trials["choice"]]
+        right = cast(Array, layout.chances_of_being_right(trials))[np.arange(len(trials)), trials["choice"]]
         totals.append([right.sum(), len(trials)])
     return np.array(totals)
 

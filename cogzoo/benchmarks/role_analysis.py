@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cogzoo.compiled import Array
+from cogzoo.data.zombie_episodes import EPISODE
 from cogzoo.data.zombie_escape import formal
 from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.envs.zombie_escape.rules import WINS_NEEDED
@@ -16,6 +17,7 @@ from cogzoo.support.rows import Row
 
 CLOSER_MUST_BAIT, SLOWER_MUST_BAIT = ("12", "13", "15", "16"), ("1", "2", "3", "7", "8", "9")
 CONGRUENT, INCONGRUENT = ("3", "7"), ("1", "9")
+_CLOSER_BLOCK = [str(number) for number in range(10, 19)]
 PUBLISHED = {"trials a condition": 7.2, "successes a condition": 2.2, "losses before the first practice success": 2.0}
 PREDICTORS = ("won", "margin", "trial", "trials_in_all", "role_losses", "role_wins", "order", "closer_block")
 
@@ -27,7 +29,7 @@ def published_score(track: Track) -> Array:
 
 def by_condition(trials: pd.DataFrame) -> pd.DataFrame:
     """Trials and successes in each formal condition that a dyad finished."""
-    counts = formal(trials).groupby(["dyad", "condition"])["success"].agg(trials="size", successes="sum")
+    counts = formal(trials).groupby(EPISODE)["success"].agg(trials="size", successes="sum")
     return counts[(counts["successes"] == WINS_NEEDED) | (counts["trials"] - counts["successes"] == LOSSES_ALLOWED)]
 
 
@@ -94,12 +96,12 @@ def switches(trials: pd.DataFrame) -> pd.DataFrame:
     The index is that of the next trial. "Role" is the one just played.
     """
     table = formal(trials.assign(trials_in_all=trials.groupby("dyad").cumcount() + 1))
-    role = [table["dyad"], table["condition"], table["baiter"]]
+    role = [table[name] for name in (*EPISODE, "baiter")]
     tries = table.groupby(role).cumcount() + 1
     wins = table["success"].groupby(role).cumsum()
     total = table["margin"].groupby(role).cumsum()
     moment = (table["margin"] * (tries - 1)).groupby(role).cumsum()
-    following = table.assign(row=table.index).groupby(["dyad", "condition"])[["baiter", "row"]].shift(-1)
+    following = table.assign(row=table.index).groupby(EPISODE)[["baiter", "row"]].shift(-1)
     known = table.assign(
         switched=following["baiter"] != table["baiter"],
         won=table["success"],
@@ -107,7 +109,7 @@ def switches(trials: pd.DataFrame) -> pd.DataFrame:
         role_losses=tries - wins,
         role_win_rate=wins / tries,
         role_slope=(moment - total * (tries - 1) / 2) / (tries * (tries**2 - 1) / 12).where(tries > 1),
-        closer_block=table["condition"].astype(int) >= 10,
+        closer_block=table["condition"].isin(_CLOSER_BLOCK),
     )
     kept = following["row"].notna()
     return known[kept].set_axis(following["row"][kept].astype(int).to_numpy())

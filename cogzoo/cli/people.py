@@ -16,8 +16,8 @@ from cogzoo.support.files import Output
 from cogzoo.support.rows import Row
 
 app = typer.Typer()
-_STUDY_HELP = "A study file, or a shipped one: quick, dissertation, color-clouds, gabor or urn."
-_SERVER = ("study", "pydantic", "starlette", "uvicorn", "websockets")
+_STUDY_HELP = "A study file, or a shipped one: quick, dissertation, partners, color-clouds, gabor or urn."
+_SERVER = ("study", "markdown_it", "pydantic", "starlette", "uvicorn", "websockets")
 
 
 @app.command()
@@ -89,8 +89,10 @@ def serve(
 @app.command()
 def rehearse(
     study: Annotated[str, typer.Argument(help=_STUDY_HELP)] = "dissertation",
-    dyads: Annotated[int, typer.Option(min=1, help="All at once. In a one-person study, participants.")] = 2,
-    trials: Annotated[int, typer.Option(min=1, help="For each. In a one-person study, episodes.")] = 2,
+    dyads: Annotated[
+        int, typer.Option(min=1, help="In each arm, all at once. Without a human partner, participants.")
+    ] = 2,
+    trials: Annotated[int, typer.Option(min=1, help="For each, in each block. In a one-person study, episodes.")] = 2,
     latency: Annotated[float, typer.Option(min=0, max=2000, help="Round trip to add, in ms.")] = 0,
     database: Annotated[Path | None, typer.Option(help="Keep the bots' data in this new file.")] = None,
     seed: Seed = 0,
@@ -115,3 +117,24 @@ def export(
     from cogzoo.study import export as tables
 
     show(tables.export(database, out), json)
+
+
+@app.command()
+def paid(
+    database: Annotated[Path, typer.Argument(help="The file that `serve` named.")],
+    files: Annotated[list[Path], typer.Argument(help="The bonus files of an export, which you have paid on Prolific.")],
+    json: Json = False,
+) -> None:
+    """Mark bonuses as paid, so that no later export lists them again."""
+    from cogzoo.study.payments import mark_paid
+
+    show([mark_paid(database, files)], json)
+
+
+@app.command()
+def close(database: Annotated[Path, typer.Argument(help="The file that `serve` named.")], json: Json = False) -> None:
+    """End every unfinished session of a stopped study as `dropped`, with the pay that it has earned."""
+    require(*_SERVER)
+    from cogzoo.study.web.pay import close_out
+
+    show([close_out(database)], json)

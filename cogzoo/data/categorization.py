@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from cogzoo.compiled import Array
 from cogzoo.data.confidence.known_stimuli import known_experiment
@@ -42,6 +42,12 @@ class CategorizationLayout(Layout, ABC):
 
     def response_columns(self, trials: pd.DataFrame, responses: Array) -> dict[str, Array]:
         return dict(zip(("choice", "confidence"), decode(responses, self.sizes(trials)[1]), strict=True))
+
+    def replay_args(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Mapping[str, object] | None:
+        return env_args
+
+    def chances_of_being_right(self, trials: pd.DataFrame) -> Array | None:
+        return np.eye(self.sizes(trials)[0])[trials["category"]] if "category" in trials else None
 
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
         env_args = {**env_args, **self.declared.human_args}
@@ -113,6 +119,11 @@ class SourceLayout(CategorizationLayout):
 
     def sizes(self, trials: pd.DataFrame) -> tuple[int, int]:
         return self.template.n_categories, LEVELS
+
+    def chances_of_being_right(self, trials: pd.DataFrame) -> Array | None:
+        if "category" in trials:
+            return super().chances_of_being_right(trials)
+        return softmax(log_likelihoods(self.template.cells, *self.template.stimuli(trials)), axis=1)
 
 
 class ColorCloudsLayout(SourceLayout):

@@ -22,7 +22,7 @@ from cogzoo.support.table import Table
 
 _SUFFIXES = (".mat", ".csv", ".tsv", *WORKBOOKS)
 _SUFFIXES_OF_OTHER_TABLES = (".txt", ".dat", ".xls", ".ods", ".gz", ".zip", ".parquet")
-_REST_OF_AN_EXPORT = {"participants.csv", "events.csv", "interrupted.csv", "ticks.csv"}
+_REST_OF_AN_EXPORT = {"participants.csv", "events.csv", "interrupted.csv", "ticks.csv", "questionnaires.csv"}
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,7 @@ def load(source: Source, task: str | None = None, **options: Any) -> Dataset:
             raise ValueError("These trials have been read already. Give the options with their file or DataFrame.")
         return source
     layouts = _layouts(task, reading)
-    known = {"choice", "response", "stimulus", "episode", "action", "env_id", *PARTICIPANT_COLUMNS}
-    known |= {name for each in layouts for name in (*each.required, *each.optional)} | set(reading.columns.values())
+    known = known_columns(task, reading)
     if isinstance(source, pd.DataFrame):
         return replace(_read(_prepared(read_table(source, known), reading), "table", layouts), options=reading.given())
     name = published.name_of(str(source))
@@ -85,6 +84,13 @@ def load(source: Source, task: str | None = None, **options: Any) -> Dataset:
     tables = (read_matlab(path) if path.suffix.lower() == ".mat" else read_table(path, known) for path in paths)
     data = _read_files(paths, (_prepared(table, reading) for table in tables), layouts)
     return replace(data, name=name, options=reading.given())
+
+
+def known_columns(task: str | None, reading: Reading) -> set[str]:
+    """The names by which a table's header is found."""
+    known = {"choice", "response", "stimulus", "episode", "action", "env_id", *PARTICIPANT_COLUMNS}
+    known |= {name for each in _layouts(task, reading) for name in (*each.required, *each.optional)}
+    return known | set(reading.columns.values())
 
 
 def _layouts(task: str | None, reading: Reading) -> list[Layout]:
@@ -106,7 +112,12 @@ def _layouts(task: str | None, reading: Reading) -> list[Layout]:
 def _prepared(table: Table, reading: Reading) -> Table:
     if reading.where:
         kept = rows_where(table, reading.where)
+        filled = [any(column.words) for column in table.columns]
         table.keep(kept)
+        if kept.any():  # a column that only other rows fill, as another arm's may, is no part of this table
+            table.columns = [
+                each for each, had in zip(table.columns, filled, strict=True) if any(each.words) or not had
+            ]
         table.filtered = int(np.sum(~kept))
     for ours, theirs in reading.columns.items():
         if len(table):

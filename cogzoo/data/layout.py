@@ -101,6 +101,28 @@ class Layout:
         """For each trial, the number of the unit that cross-validation holds out whole."""
         return np.arange(len(trials))
 
+    def replay_args(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Mapping[str, object] | None:
+        """The arguments with which the environment shows these as its `trials`. None if it cannot."""
+        return None
+
+    def chances_of_being_right(self, trials: pd.DataFrame) -> Array | None:
+        """(trials, choices): 1 for the right one, or each one's posterior where the table does not say which."""
+        return None
+
+    def marks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        """Columns that an export derives for a study's finished trials. A flagged one's times cannot be trusted."""
+        return {
+            "practice": flags(trials, "practice"),
+            "flagged": flags(trials, "interruptions") | flags(trials, "hidden"),
+        }
+
+    def leave_out_practice(self, table: Table) -> None:
+        if _is_an_export(table) and (practice := table.copy().flags("practice")).any():
+            if practice.all():
+                raise ValueError(f"{table.source} has practice trials only.")
+            notify(f"{table.source}: left out {practice.sum():,} practice trial(s).")
+            table.keep(~practice)
+
     def further_tables(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """What an export derives from a study's finished trials, by file name."""
         return {}
@@ -219,10 +241,22 @@ def layout_of(declared: Declaration) -> Layout:
 
 def as_frame(layout: Layout, table: Table, name: str) -> tuple[pd.DataFrame, list[str]]:
     """The layout's columns and then the table's others, and the names of those others."""
+    layout.leave_out_practice(table)
     columns = layout.read(table, name)
     refuse_near_misses(table, layout.optional)
     others = {column.name: table.plain_values(column) for column in table.unread() if column.name not in columns}
     return pd.DataFrame(columns | others, copy=False), list(others)
+
+
+def flags(trials: pd.DataFrame, name: str) -> pd.Series:
+    """Where this column is true or above 0. It may be missing, or have gaps."""
+    if name not in trials:
+        return pd.Series(False, trials.index)
+    return (trials[name].astype(str).str.lower() == "true") | (pd.to_numeric(trials[name], errors="coerce") > 0)
+
+
+def _is_an_export(table: Table) -> bool:
+    return all(name in table for name in ("started", "practice", "flagged"))
 
 
 def quantile_bins(values: pd.Series, most: int) -> pd.Series:
@@ -285,6 +319,9 @@ def response_times(table: Table) -> dict[str, Array]:
             "Those trials are kept."
         )
         times[bad] = np.nan
+    if _is_an_export(table) and (flagged := table.copy().flags("flagged")).any():
+        notify(f"{table.source}: dropped the times of {flagged.sum():,} flagged trial(s). Those trials are kept.")
+        times[flagged] = np.nan
     return {"rt": times}
 
 

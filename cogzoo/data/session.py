@@ -1,7 +1,8 @@
 """One participant's episodes, a step at a time: for the window, the browser and simulated participants alike."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from cogzoo.envs.actions import read_indices
 from cogzoo.envs.picture import Picture
 from cogzoo.randomness import derive_seeds
 from cogzoo.registry import declaration, game_of
-from cogzoo.support.rows import Row
+from cogzoo.support.rows import Row, plain
 
 
 class Session:
@@ -34,6 +35,20 @@ class Session:
         self.actions: list[int] = []  # of this episode
         self._steps: list[tuple[list[float], int, float]] = []  # since the last row
         self.episode_is_over, self._return, self._seconds = True, 0.0, 0.0
+        self.earlier_episodes = 0  # that the table has from other sessions of this participant's
+        self._setup: Row | None = None
+
+    @classmethod
+    def of_a_person(
+        cls, env_id: str, env_args: Mapping[str, object], episodes: int, seed: int, participant: str | int = 1
+    ) -> Self:
+        """Each row gets the column `replay`, from which agents can meet the same episodes."""
+        declared = declaration(env_id)
+        session = cls(env_id, {**env_args, **declared.human_args}, episodes, seed, participant)
+        settings = {name: value for name, value in env_args.items() if name != "trials"}
+        session._setup = {"env_id": declared.env_id, "env_args": plain(settings), "episodes": episodes}
+        session._setup["seed"] = None if "trials" in env_args else seed  # a list of trials is in the table itself
+        return session
 
     @property
     def finished(self) -> bool:
@@ -76,7 +91,7 @@ class Session:
         steps = {"observations": [*seen, self.observation.tolist()], "actions": actions, "rewards": rewards}
         played = PlayedStep(
             self.participant,
-            episode,
+            self.earlier_episodes + episode,
             self.rows + 1,
             before,
             action,
@@ -89,6 +104,8 @@ class Session:
         )
         if row := self.layout.row(self.game, played):
             self.rows, self._seconds, self._steps = self.rows + 1, 0.0, []
+            if self._setup:
+                row["replay"] = json.dumps(self._setup | {"episode": episode, "actions": actions})
         return played, row
 
     def feedback(self, step: PlayedStep) -> "Feedback":

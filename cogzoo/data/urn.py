@@ -19,6 +19,8 @@ from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
 from cogzoo.support.table import Table
 
+_SETTINGS = ["sample_size", "k_red", "k_conf"]
+
 
 class UrnLayout(Layout):
     required = ("own_red", "choice")
@@ -36,9 +38,7 @@ class UrnLayout(Layout):
     def read(self, table: Table, name: str) -> dict[str, Array]:
         table.need(*self.required)
         drop_missed(table, "choice")
-        settings = {
-            setting: np.full(len(table), getattr(Urn, setting)) for setting in ("sample_size", "k_red", "k_conf")
-        }
+        settings = {setting: np.full(len(table), getattr(Urn, setting)) for setting in _SETTINGS}
         for setting in [each for each in settings if each in table]:
             is_size = setting == "sample_size"
             values = table.whole_numbers(setting, 1, MAX_SAMPLE_SIZE) if is_size else table.numbers(setting, *K_RANGE)
@@ -67,20 +67,34 @@ class UrnLayout(Layout):
     def condition(self, trials: pd.DataFrame) -> pd.Series:
         return trials["own_red"]
 
+    def replay_args(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Mapping[str, object]:
+        if trials[_SETTINGS].nunique().max() > 1:
+            raise ValueError(
+                "These trials have different settings of the urn. Take each kind on its own, with --where."
+            )
+        return {name: trials[name].iloc[0].item() for name in _SETTINGS} | dict(env_args)
+
+    def chances_of_being_right(self, trials: pd.DataFrame) -> Array:
+        if (marbles := _marbles(trials)) is not None:
+            return marbles[:, None] == np.array(COLOURS)
+        p_red = Urn.from_arguments(self.replay_args(trials, {})).observer().p_red(*evidence(trials))
+        return np.column_stack([p_red, 1 - p_red])
+
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
-        marbles = trials["marble"].astype(str).str.strip().str.lower() if "marble" in trials else None
-        if marbles is None or not marbles.isin(COLOURS).all():
+        if (marbles := _marbles(trials)) is None:
             raise ValueError("An episode needs its reward, so every trial needs the column marble, of red or green.")
-        shown, choices = evidence(trials), trials["choice"].to_numpy()
-        settings = {name: trials[name].iloc[0].item() for name in ("sample_size", "k_red", "k_conf")}
-        settings["n_others"] = shown.chose_red.shape[1]
-        if trials[["sample_size", "k_red", "k_conf"]].nunique().max() > 1:
-            raise ValueError("These trials have different settings of the urn. Record each kind on its own.")
         checks.known("argument of people's urn trials", env_args, [])
-        seen, rewards = Urn(**settings).observations(shown), (marbles == np.take(COLOURS, choices)).to_numpy(float)
+        shown, choices = evidence(trials), trials["choice"].to_numpy()
+        settings = {**self.replay_args(trials, {}), "n_others": shown.chose_red.shape[1]}
+        seen, rewards = Urn.from_arguments(settings).observations(shown), 1.0 * (marbles == np.take(COLOURS, choices))
         return Recording(
             self.declared.env_id, settings, one_step_episodes(trials["participant"], seen, choices, rewards, seen)
         )
+
+
+def _marbles(trials: pd.DataFrame) -> Array | None:
+    marbles = trials["marble"].astype(str).str.strip().str.lower() if "marble" in trials else None
+    return marbles.to_numpy(object) if marbles is not None and marbles.isin(COLOURS).all() else None
 
 
 def evidence(trials: pd.DataFrame) -> Evidence:

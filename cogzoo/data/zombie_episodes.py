@@ -11,10 +11,12 @@ from cogzoo.envs import SingleEnv
 from cogzoo.envs.pixels import ImageSize, take_image_size
 from cogzoo.envs.role_choice.game import RoleChoiceGame
 from cogzoo.envs.zombie_escape.game import TeamGame
-from cogzoo.envs.zombie_escape.replay import LETTERS, actions_of, face
+from cogzoo.envs.zombie_escape.replay import LETTERS, RULES, actions_of, face, settings_of
 from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
 from cogzoo.tasks import role_choice, zombie_escape
+
+EPISODE = ["dyad", "order", "condition"]  # the columns that tell them apart: a condition may be played again
 
 
 def recorded_moves(trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
@@ -23,11 +25,16 @@ def recorded_moves(trials: pd.DataFrame, env_args: Mapping[str, object]) -> Reco
     checks.known("argument of people's trials", others, ["observation", "image_size"])
     if missing := [name for name in ("actions_1", "first_target") if name not in trials]:
         raise ValueError(f"To replay these trials, the table needs the column {missing[0]}.")
+    rules = {name: trials[name].iloc[:1].tolist()[0] for name in RULES if name in trials}
+    if trials[list(rules)].nunique().max() > 1:
+        raise ValueError("These trials were played under different rules. Record each kind on its own.")
     if agents := {name for column in ("player_0", "player_1") for name in trials.get(column, []) if _is_agent(name)}:
         notify(f"Only the participants' seats are recorded, not those of {', '.join(sorted(agents))}.")
-    conditions = trials.groupby(["dyad", "condition"], sort=False)
+    conditions = trials.groupby(EPISODE, sort=False)
     episodes = (episode for _, rows in conditions for episode in _moves(rows, size))
-    return Recording(zombie_escape.TWO_PLAYER_ID, {"condition": "all", "episode": "condition", **env_args}, episodes)
+    return Recording(
+        zombie_escape.TWO_PLAYER_ID, {"condition": "all", "episode": "condition", **rules, **env_args}, episodes
+    )
 
 
 def _is_agent(player: object) -> bool:
@@ -35,7 +42,7 @@ def _is_agent(player: object) -> bool:
 
 
 def _moves(rows: pd.DataFrame, size: ImageSize | None) -> Iterator[Episode]:
-    env = SingleEnv(TeamGame, condition=rows["condition"].iloc[0], episode="condition")
+    env = SingleEnv(TeamGame, None, episode="condition", **settings_of(rows.iloc[0].to_dict()))
     env.reset(seed=0)
     actions: list[tuple[int, int]] = []
     seen, rewards, terminated = [], [], False
@@ -67,7 +74,7 @@ def _moves(rows: pd.DataFrame, size: ImageSize | None) -> Iterator[Episode]:
 def recorded_roles(trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
     """The action is the intended baiter where the table has it, and otherwise the scored one."""
     checks.known("argument of people's choices of role", env_args, [])
-    conditions = trials.groupby(["dyad", "condition"], sort=False)
+    conditions = trials.groupby(EPISODE, sort=False)
     return Recording(role_choice.ENV_ID, {"condition": "all"}, (_roles(rows) for _, rows in conditions))
 
 

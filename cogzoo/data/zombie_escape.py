@@ -9,13 +9,14 @@ import pandas as pd
 from cogzoo.compiled import Array
 from cogzoo.data.datasets import load
 from cogzoo.data.episodes import Recording
-from cogzoo.data.layout import Layout, PlayedStep, natural_rank
-from cogzoo.data.zombie_episodes import recorded_moves, recorded_roles
+from cogzoo.data.layout import Layout, PlayedStep, flags, natural_rank
+from cogzoo.data.zombie_conditions import read_settings
+from cogzoo.data.zombie_episodes import EPISODE, recorded_moves, recorded_roles
 from cogzoo.envs import Game
 from cogzoo.envs.role_choice import RoleChoice
-from cogzoo.envs.zombie_escape import CONDITIONS
+from cogzoo.envs.zombie_escape import CONDITIONS, ZombieEscape
 from cogzoo.envs.zombie_escape.conditions import PRACTICE
-from cogzoo.envs.zombie_escape.replay import actions_of, replay
+from cogzoo.envs.zombie_escape.replay import actions_of, replay, setting_columns
 from cogzoo.envs.zombie_escape.rules import CURE_X, WINS_NEEDED
 from cogzoo.envs.zombie_escape.ticks import tick_columns
 from cogzoo.models.roles import LOSSES_ALLOWED, MAX_MARGIN
@@ -24,7 +25,8 @@ from cogzoo.support.rows import Row
 from cogzoo.support.table import Table
 from cogzoo.tasks.zombie_escape import KEY
 
-_NAMES = np.array(list(CONDITIONS), object)
+_PRACTICE = [condition.name for condition in PRACTICE]
+_MOST_LATE = 0.1  # the share of a trial's ticks in which an agent may miss its move
 
 
 class ZombieEscapeLayout(Layout):
@@ -38,7 +40,7 @@ class ZombieEscapeLayout(Layout):
         order = _sort(table)
         columns = {
             "dyad": table.names("dyad"),
-            "condition": _NAMES[_conditions(table)],
+            **read_settings(table),
             "trial": _trial_numbers(table),
             "baiter": table.whole_numbers("baiter", 0, 1),
             "success": table.flags("success"),
@@ -66,6 +68,24 @@ class ZombieEscapeLayout(Layout):
     def units(self, trials: pd.DataFrame) -> Array:
         return (trials["trial"] == 1).to_numpy().cumsum() - 1
 
+    def marks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        marks = super().marks(trials)
+        marks["practice"] |= trials["condition"].isin(_PRACTICE)
+        if "actions_0" not in trials:
+            return marks
+        settings = [
+            setting_columns(ZombieEscape(), CONDITIONS[name]) if name in CONDITIONS else {}
+            for name in trials["condition"]
+        ]
+        for name, standard in pd.DataFrame(settings).items():  # version 1 of a study stored only the name
+            marks[str(name)] = trials[name].fillna(standard) if name in trials else standard
+        late = trials["agent_late_ticks"].astype(float) > _MOST_LATE * trials["ticks"]
+        marks["flagged"] = late | (trials["hidden_ticks_0"] + trials["hidden_ticks_1"] > 0)
+        return marks | {"stand_in": flags(trials, "stand_in"), "partner": partners(trials)}
+
+    def leave_out_practice(self, table: Table) -> None:
+        """Its analyses need those trials, and leave them out through `formal`."""
+
     def further_tables(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {"ticks.csv": pd.concat(map(_ticks, trials.to_dict("records")))} if "actions_0" in trials else {}
 
@@ -87,14 +107,14 @@ class RoleChoiceLayout(ZombieEscapeLayout):
         assert isinstance(game.task, RoleChoice)
         state = game.rows[0]
         condition, trial = game.task.conditions[state["condition_index"]].name, int(state["wins"] + state["losses"])
-        return {"dyad": step.participant, "condition": condition, "trial": trial} | step.info | step.times
+        return (
+            {"dyad": step.participant, "condition": condition, "order": step.episode, "trial": trial}
+            | step.info
+            | step.times
+        )
 
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
         return recorded_roles(trials, env_args)
-
-
-def _conditions(table: Table) -> Array:
-    return table.among("condition", list(CONDITIONS), "P1, P2, 1 to 18")
 
 
 def _trial_numbers(table: Table) -> Array:
@@ -105,12 +125,17 @@ def _trial_numbers(table: Table) -> Array:
 def _sort(table: Table) -> Array:
     """Returns each row's condition's place in its dyad's session, from 1."""
     dyads = natural_rank(table.names("dyad"))
-    episodes, keys = pd.factorize(dyads * len(CONDITIONS) + _conditions(table))
+    conditions, names = pd.factorize(read_settings(table.copy())["condition"])
+    episodes = pd.factorize(dyads * len(names) + conditions)[0]
     # Without an `order` column, conditions were played in the order in which they first appear.
-    starts = np.arange(len(keys))
+    starts = episodes
     if "order" in table:
-        starts = pd.Series(table.whole_numbers("order", 0, 10**6)).groupby(episodes).min().to_numpy()
-    places = pd.Series(starts).groupby(keys // len(CONDITIONS)).rank(method="dense").to_numpy(np.int64)[episodes]
+        order = pd.Series(table.whole_numbers("order", 0, 10**6))
+        counts_conditions = (pd.Series(_trial_numbers(table)).groupby([episodes, order]).min() == 1).all()
+        starts = (
+            order if counts_conditions else order.groupby(episodes).transform("min")
+        )  # it may also count the trials
+    places = pd.Series(starts).groupby(dyads).rank(method="dense").to_numpy(np.int64)
     rows = np.lexsort([_trial_numbers(table), episodes, places, dyads])
     table.keep(rows)
     return places[rows]
@@ -118,9 +143,7 @@ def _sort(table: Table) -> Array:
 
 def _check_sequence(table: Table, columns: dict[str, Array]) -> None:
     trial, success = columns["trial"], columns["success"]
-    goes_on = np.r_[
-        False, (columns["dyad"][1:] == columns["dyad"][:-1]) & (columns["condition"][1:] == columns["condition"][:-1])
-    ]
+    goes_on = np.r_[False, np.all([columns[name][1:] == columns[name][:-1] for name in EPISODE], axis=0)]
     expected = np.where(goes_on, np.roll(trial, 1) + 1, 1)
     table.refuse(trial < expected, "trial", "comes twice in this dyad's condition")
     table.refuse(trial > expected, "trial", "follows a missing trial")
@@ -136,12 +159,18 @@ def read_trials(source: str | Path | pd.DataFrame) -> pd.DataFrame:
 
 
 def formal(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials[~trials["condition"].isin([condition.name for condition in PRACTICE])]
+    return trials[~(trials["condition"].isin(_PRACTICE) | flags(trials, "practice"))]
+
+
+def partners(trials: pd.DataFrame) -> pd.Series:
+    """In each trial, the agent's name, or "human"."""
+    names = pd.Series("human", trials.index, object)
+    for seat in trials.columns.intersection(["player_0", "player_1"]):
+        players = trials[seat].astype(str)
+        names = names.mask(players.str.startswith("agent:"), players.str.removeprefix("agent:"))
+    return names
 
 
 def with_an_agent(trials: pd.DataFrame) -> pd.Series:
     """For each trial of an export or a window session, whether an agent ever took a seat in its dyad."""
-    found = pd.Series(False, trials.index)
-    for seat in trials.columns.intersection(["player_0", "player_1"]):
-        found |= trials[seat].astype(str).str.startswith("agent:")
-    return found.groupby(trials["dyad"]).transform("any")
+    return (partners(trials) != "human").groupby(trials["dyad"]).transform("any")

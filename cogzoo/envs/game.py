@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 ROW: list[Field] = [*STREAM, ("episodes", "u8"), ("over", "?")]  # the fields that every game's state starts with
 MAX_GAMES = 2**22
 Options: TypeAlias = Mapping[str, Any]  # of `reset`
+Kernels: TypeAlias = tuple[Callable[..., None], Callable[..., int]]
 
 
 def results_of(*named_types: tuple[str, str]) -> np.dtype:
@@ -220,7 +221,7 @@ class CompiledGame(Game):
         tables: The kernels' first arguments: `rows`, and whatever else they need.
     """
 
-    kernels: ClassVar[tuple[Callable[..., None], Callable[..., int]]]
+    kernels: Kernels
     tables: tuple[object, ...]
     _bound_tables: tuple[object, ...] | None = None
 

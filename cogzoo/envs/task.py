@@ -48,6 +48,7 @@ class Task(ABC):
         metric: A field of `info` by which training ranks policies. By default it is the return.
         incidental: Settings that a trained policy may meet with other values than in its training, without a notice.
         flashed: Whether a person sees the stimulus only briefly, after a fixation cross.
+        example: Settings that make the picture in a study's instructions easy to see.
         playable_in_words: Whether `describe` tells a player enough.
         has_memory: Whether an episode's earlier steps belong in a prompt. Without, an observation says it all.
     """
@@ -56,6 +57,7 @@ class Task(ABC):
     metric: ClassVar[str | None] = None
     incidental: ClassVar[tuple[str, ...]] = ("reward",)
     flashed: ClassVar[bool] = False
+    example: ClassVar[Mapping[str, object]] = {}
     playable_in_words: ClassVar[bool] = True
     has_memory: ClassVar[bool] = True
 

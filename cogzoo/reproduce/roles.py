@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from cogzoo.agents.fit_file import Fits
 from cogzoo.benchmarks import role_analysis as analysis
 from cogzoo.data.zombie_escape import formal, with_an_agent
+from cogzoo.envs.zombie_escape import CONDITIONS
 from cogzoo.models import BLE, WSLS
 from cogzoo.models.roles import histories
 from cogzoo.reproduce.comparison import comparison_with_source
@@ -113,7 +114,7 @@ def _performance(trials: pd.DataFrame) -> Section:
 
 
 def _conditions(trials: pd.DataFrame) -> Section:
-    table, figure = formal(trials), new_figure(9, 3)
+    table, figure = formal(trials[trials["condition"].isin(list(CONDITIONS))]), new_figure(9, 3)
     curve, axes = across(table, "dyad", table["condition"].astype(int), "success"), figure.subplots()
     axes.bar(curve.index, curve["mean"], yerr=curve["sem"], color=GREY)
     axes.set(xlabel="Condition", ylabel="Share of trials won", xticks=range(1, 19), ylim=(0, 1))

@@ -10,21 +10,30 @@ from cogzoo.compiled import Array, Record
 from cogzoo.envs import SingleEnv
 from cogzoo.envs.actions import read_indices
 from cogzoo.envs.zombie_escape import CONDITIONS
-from cogzoo.envs.zombie_escape.conditions import experiment_order
+from cogzoo.envs.zombie_escape.conditions import experiment_order, read_conditions, recordable
 from cogzoo.envs.zombie_escape.game import TeamGame
-from cogzoo.envs.zombie_escape.replay import LETTERS, actions_of
+from cogzoo.envs.zombie_escape.replay import LETTERS, actions_of, setting_columns
 from cogzoo.randomness import derive_seeds
 from cogzoo.support.rows import Row
 
 
-def protocol(conditions: object, seed: int) -> object:
-    """The conditions in the order of play. "experiment" is the dissertation's: practice, then the rest shuffled."""
-    return [list(CONDITIONS)[index] for index in experiment_order(seed)] if conditions == "experiment" else conditions
+def protocol(conditions: object, seed: int, shuffle: bool = False) -> list[object]:
+    """The conditions in the order of play, as JSON can hold them.
+
+    "experiment" is the dissertation's: practice, then the rest shuffled.
+    """
+    if conditions == "experiment":
+        return [list(CONDITIONS)[index] for index in experiment_order(seed)]
+    listed = recordable(read_conditions(conditions))
+    return [listed[index] for index in np.random.default_rng(seed).permutation(len(listed))] if shuffle else listed
 
 
 class Match:
-    def __init__(self, conditions: object, seed: int, agents: Sequence[str | None] = (None, None)) -> None:
-        self.env = SingleEnv(TeamGame, condition=conditions, episode="condition")
+    def __init__(
+        self, conditions: object, seed: int, agents: Sequence[str | None] = (None, None), **rules: object
+    ) -> None:
+        """`rules` are `zombie` and `catch_radius`."""
+        self.env = SingleEnv(TeamGame, None, condition=conditions, episode="condition", **rules)
         self.team = cast(TeamGame, self.env.game)
         self.conditions = self.team.task.conditions
         self.seeds = derive_seeds(seed, "evaluation", len(self.conditions) + 2).tolist()
@@ -74,6 +83,7 @@ class Match:
             "first_target": self._first_target,
             "actions_0": letters[0],
             "actions_1": letters[1],
+            **setting_columns(self.team.task, self.conditions[self.order]),
         }
 
     def step(self, actions: tuple[int, int]) -> Row | None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from cogzoo import checks
 from cogzoo.data.tables import read_table
+from cogzoo.data.zombie_conditions import read_settings
 from cogzoo.envs.zombie_escape.replay import LETTERS
 from cogzoo.models.roles import MAX_MARGIN
 from cogzoo.study.store import read_study
@@ -32,7 +33,7 @@ def _from_table(table: Table) -> list[Row]:
     table.need(*_COLUMNS)
     columns = {
         "dyad": table.names("dyad"),
-        "condition": table.names("condition"),
+        **read_settings(table),
         "trial": table.whole_numbers("trial", 0, 100),
         "margin": table.numbers("margin", -MAX_MARGIN, MAX_MARGIN),
         "first_target": table.whole_numbers("first_target", 0, 1),

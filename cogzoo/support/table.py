@@ -84,8 +84,10 @@ class Table:
         self._read: set[str] = set()
 
     @classmethod
-    def of(cls, trials: Columns | Sequence[Mapping[str, object]], source: str) -> "Table":
+    def of(cls, trials: "Columns | Sequence[Mapping[str, object]] | Table", source: str) -> "Table":
         """From a DataFrame, a dict of columns, or a list with a dict for each row."""
+        if isinstance(trials, Table):
+            return trials.copy()
         if isinstance(trials, Sequence) and trials and all(isinstance(row, Mapping) for row in trials):
             names = dict.fromkeys(name for row in trials for name in row)
             columns = [Column.of(name, np.array([row.get(name) for row in trials], object)) for name in names]

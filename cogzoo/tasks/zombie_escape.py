@@ -36,6 +36,7 @@ register(
     fitting="cogzoo.fitting.zombie_escape:RoleModels",
     window="cogzoo.study.desktop.zombie_escape:play",
     study="cogzoo.study.web.zombie_escape.procedure:DyadProcedure",
+    versus="cogzoo.benchmarks.versus.zombie_escape:compare",
     tracks=[
         Track(
             KEY,

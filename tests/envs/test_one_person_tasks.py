@@ -160,3 +160,12 @@ def test_instructions_follow_the_settings():
     assert "F for narrow" in text("Gabor", task="B")
     assert "clockwise" not in text("Gabor", task="B")
     assert "Each of 12 simulated people" in text("Urn", n_others=12)
+
+
+def test_the_urn_shows_a_list_of_trials_and_draws_a_missing_marble_from_the_posterior():
+    listed = {"own_red": [7, 2], "chose_red_1": [0, 1], "confident_1": [1, 0]}
+    env = make_batch("Urn", 20_000, trials=listed)
+    seen, _ = env.reset(seed=0, options={"trial_index": np.arange(20_000) % 2})
+    assert {name: env.task.columns(seen[:2])[name].tolist() for name in listed} == listed
+    right = env.step(np.zeros(20_000, int))[4]["correct"].reshape(-1, 2).mean(0)
+    assert right == pytest.approx(env.task.observer().p_red([7, 2], [[0], [1]], [[1], [0]]), abs=0.015)

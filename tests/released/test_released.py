@@ -14,7 +14,7 @@ from cogzoo.fitting import Settings, Workers, compare, fit, load
 from cogzoo.fitting.problem import Problem
 from cogzoo.study.export import export
 from cogzoo.study.store import read_study
-from cogzoo.study.web.procedure import read_settings
+from cogzoo.study.web.procedure import read_design
 from cogzoo.study.web.rehearsal import own_server, read_status
 
 RELEASED = Path(__file__).with_name("0.1.0")
@@ -40,7 +40,7 @@ def test_a_study_replays_to_the_same_margins(name):
 
 
 def test_a_study_file_is_served_with_the_same_protocol():
-    written, read = tomllib.loads(Path("dissertation.toml").read_text()), read_settings("dissertation.toml")
+    written, read = tomllib.loads(Path("dissertation.toml").read_text()), read_design("dissertation.toml").study
     assert read.instructions == written["instructions"]
     assert {key: getattr(read.zombie_escape, key) for key in written["zombie_escape"]} == written["zombie_escape"]
     with own_server("dissertation.toml", Path("new.sqlite")) as (server, _):
@@ -85,3 +85,16 @@ def test_a_compiled_task_written_for_the_first_release_still_works():
     shown = cogzoo_rows("eval", "drawn:Drawn-v0", "--agent", "random", "--episodes", 400, "--gif", "bandit.gif")
     assert shown[0]["mean_return"] == pytest.approx(10, abs=0.7)
     assert Path("bandit.gif").read_bytes().startswith(b"GIF")
+
+
+@pytest.mark.parametrize("name", ["agent-study", "dyad-study", "gabor-study"])
+def test_a_study_is_upgraded_in_place_with_its_tallies(name):
+    database, then = Path(f"{name}.sqlite"), pd.read_csv(f"{name}-trials.csv")
+    before = read_study(database)
+    assert cogzoo_rows("close", database)[0]["closed_out"] == 0
+    after = read_study(database)
+    assert (after.about["version"], after.participants, after.trials) == (2, before.participants, before.trials)
+    owner, outcome = ("dyad", "success") if "dyad" in then else ("participant", "correct")
+    for person in after.participants:
+        own = then[then[owner] == (person["dyad"] or person["id"])]
+        assert (person["trials"], person["successes"]) == (len(own), own[outcome].sum())

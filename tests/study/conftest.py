@@ -14,12 +14,12 @@ QUICK = {
 
 @pytest.fixture
 def write_study():
-    def write(top="", **zombie_escape):
+    def write(top="", end="", **zombie_escape):
         table = "".join(f"{key} = {json.dumps(value)}\n" for key, value in (QUICK | zombie_escape).items())
         text = 'title = "Test"\nconsent = "May we?"\ninstructions = ["Run."]\n' + top
         if "task =" not in top:
             text += f"\n[zombie_escape]\n{table}[pay]\nper_success = 0.08\npartial = 3\n"
-        Path("study.toml").write_text(text)
+        Path("study.toml").write_text(text + end)
         return "study.toml"
 
     return write

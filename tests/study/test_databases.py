@@ -10,7 +10,7 @@ from support import cogzoo, cogzoo_rows
 
 from cogzoo.study.export import export
 from cogzoo.study.web.bots import Bot
-from cogzoo.study.web.procedure import read_settings
+from cogzoo.study.web.procedure import read_design
 from cogzoo.study.web.rehearsal import own_server
 
 DATABASE = Path("study.sqlite")
@@ -29,7 +29,7 @@ fixation_ms = 0
 
 
 def take_part(server, name):
-    return asyncio.run(Bot(server["url"], read_settings("study.toml"), name).run())
+    return asyncio.run(Bot(server["url"], read_design("study.toml").study, name).run())
 
 
 def refusal(study):

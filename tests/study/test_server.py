@@ -2,13 +2,13 @@
 
 import asyncio
 import json
-import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.error import HTTPError
 
 import pandas as pd
 import pytest
+from study_bots import DATABASE, Stop, Watched, together, wait_for_outcome
 from support import cogzoo, cogzoo_rows
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
@@ -17,60 +17,13 @@ from cogzoo.fitting import load
 from cogzoo.study import export as exporting
 from cogzoo.study.store import read_study
 from cogzoo.study.web import STUDIES
-from cogzoo.study.web.procedure import read_settings
+from cogzoo.study.web.procedure import read_design
 from cogzoo.study.web.rehearsal import own_server, read_status
-from cogzoo.study.web.zombie_escape.bots import DyadBot
-
-DATABASE = Path("study.sqlite")
-
-
-class Stop(Exception):
-    pass
-
-
-class Watched(DyadBot):
-    """Keeps what it is sent, and hangs up at the first message for which `until` holds."""
-
-    def __init__(self, server, name, until=lambda message: False):
-        super().__init__(server["url"], read_settings("study.toml"), name)
-        self.until, self.seen = until, []
-
-    def note(self, message):
-        self.seen.append(message)
-        if self.until(message):
-            self.until = lambda message: False
-            raise Stop
-
-    async def on_screen(self, screen):
-        self.note(screen)
-        await super().on_screen(screen)
-
-    async def on_frame(self, frame):
-        self.note(frame)
-        await super().on_frame(frame)
-
-    async def run(self):
-        with suppress(Stop, ConnectionClosed):
-            return await super().run()
-        return None
-
-    async def persist(self):
-        while not (last := await self.run()) or last["kind"] != "done":
-            await asyncio.sleep(0.05)
-        return last
-
-
-def together(*work):
-    async def everything():
-        return await asyncio.wait_for(asyncio.gather(*work), 150)
-
-    DyadBot.prepare()
-    return asyncio.run(everything())
 
 
 def test_a_dropped_connection_resumes_in_every_phase(write_study):
     study = write_study(conditions=["P1", 11], break_every=1, break_seconds=0.3, longest_break_seconds=60, max_trials=1)
-    kinds = ["consent", "instructions", "waiting", "announce", "trial", "frame", "feedback"]
+    kinds = ["consent", "instructions", "present", "announce", "trial", "frame", "feedback"]
     with own_server(study, DATABASE) as (server, _):
         bots = [
             Watched(server, kind, lambda message, kind=kind: message["kind"] == kind and message.get("tick", 9) == 9)
@@ -128,7 +81,7 @@ def test_someone_who_leaves_frees_the_partner_and_the_data_stay(write_study):
 
 
 def test_a_timeout_and_a_match_give_each_person_one_outcome(write_study):
-    with own_server(write_study(wait_seconds=0.1, reconnect_seconds=0.1), DATABASE) as (server, _):
+    with own_server(write_study(wait_seconds=0.1, reconnect_seconds=60), DATABASE) as (server, _):
 
         async def arrive(index):
             await asyncio.sleep(0.004 * index * index)
@@ -200,19 +153,23 @@ def test_bad_clients_drop_only_themselves_and_ids_are_one_a_person(write_study):
     assert set(pd.read_csv("out/private/prolific.csv")["study_id"].dropna()) == {"'=1+1"}
 
 
-def test_a_reader_who_stops_reading_is_dropped_and_the_partner_freed(write_study):
+def test_a_reader_who_stops_reading_is_dropped_and_the_partner_waits_again(write_study):
     with own_server(write_study(conditions=["P1"], reconnect_seconds=0.2), DATABASE) as (server, _):
-        deaf, other = Watched(server, "deaf"), Watched(server, "other")
+        deaf, other = (
+            Watched(server, "deaf"),
+            Watched(server, "other", lambda message: message.get("notice") == "partner_left"),
+        )
 
         async def stop_reading(frame):
             deaf.socket.transport.pause_reading()
-            while other.screen.get("kind") != "done":
+            while other.screen.get("notice") != "partner_left":
                 await asyncio.sleep(0.1)
             deaf.socket.transport.abort()
             raise Stop
 
         deaf.on_frame = stop_reading
-        assert together(deaf.run(), other.run())[1]["outcome"] == "partner_left"
+        together(deaf.run(), other.run())
+    assert sorted(each["phase"] for each in read_study(DATABASE).participants) == ["done", "waiting"]
 
 
 def test_breaks_wait_for_both_and_drop_the_idle(write_study):
@@ -231,7 +188,7 @@ def test_breaks_wait_for_both_and_drop_the_idle(write_study):
         idle = Watched(server, "idle")
 
         async def never_ready(screen):
-            if screen["kind"] != "ready":
+            if screen.get("reason") != "break":
                 await Watched.on_screen(idle, screen)
 
         idle.on_screen = never_ready
@@ -247,10 +204,10 @@ def test_one_person_studies_keep_the_answer_back_and_resume(write_study, task):
         assert together(bot.persist())[0]["outcome"] == "completed"
     trials = [each for each in bot.seen if each["kind"] == "stimulus"]
     assert trials[2] == trials[3]
-    on_screen = {"kind", "id", "picture", "questions", "flashed", "fixation_ms", "stimulus_ms", "progress"}
+    on_screen = {"kind", "id", "picture", "questions", "flashed", "fixation_ms", "stimulus_ms", "progress", "practice"}
     assert all(each.keys() == on_screen and "It was" not in json.dumps(each) for each in trials)
     exporting.export(DATABASE, Path("out"))
-    assert pd.read_csv("out/trials.csv")["interruptions"].tolist() == [0, 0, 1, 0, 0, 0]
+    assert not pd.read_csv("out/trials.csv")["flagged"].any()  # the bot never showed it before it hung up
     assert (load("out").task, load("out").trials["rt"].tolist()) == (task, [0.5] * 6)
 
 
@@ -281,7 +238,7 @@ def test_a_failed_export_leaves_nothing(write_study, monkeypatch):
     [
         ("titel = 'x'", {}, "Unknown key 'titel'"),
         ("", {"wait_seconds": "long"}, "zombie_escape.wait_seconds must be a number"),
-        ("", {"conditions": [3, 3]}, "zombie_escape.conditions"),
+        ("", {"conditions": [3, 33]}, "zombie_escape.conditions"),
         ("", {"partner": "agent", "agent": "aias"}, "zombie_escape.agent: The agent 'aias' plays"),
         ("[[questions]]\nquestion = 'q'\noptions = ['a']\nanswer = 'b'", {}, r"questions\[1\].answer"),
         ("[[questions]]\nquestion = 'q'", {}, r"questions\[1\].options is missing"),
@@ -292,11 +249,11 @@ def test_a_failed_export_leaves_nothing(write_study, monkeypatch):
 )
 def test_a_mistaken_study_file_names_the_key(write_study, top, settings, message):
     with pytest.raises(ValueError, match=message):
-        read_settings(write_study(top, **settings))
+        read_design(write_study(top, **settings))
 
 
 def test_the_shipped_studies_are_valid():
-    assert {read_settings(path).task for path in STUDIES.glob("*.toml")} == {
+    assert {read_design(path).study.task for path in STUDIES.glob("*.toml")} == {
         "zombie-escape",
         "color-clouds",
         "gabor",
@@ -341,8 +298,7 @@ def test_after_a_restart_those_who_never_return_get_an_outcome_and_what_they_ear
     write_study(max_trials=2, partner="agent", agent="scripted", conditions=[14], reconnect_seconds=0.1)
     Path(study).write_text(Path(study).read_text().replace("partial = 3", "partial = 0"))
     with own_server(study, DATABASE) as (server, _):
-        while not (person := read_status(server)["participants"][0])["outcome"]:
-            time.sleep(0.1)
+        person = wait_for_outcome(server, 0)
     stored = read_study(DATABASE)
     assert (person["outcome"], person["bonus"]) == ("dropped", 0.08 * stored.trials[0]["data"]["success"])
     assert sum("server started" in each["event"] for each in stored.events) == 2
@@ -353,7 +309,6 @@ def test_leaving_the_waiting_room_is_unpaid_and_visits_do_not_fill_the_study(wri
     with own_server(study, DATABASE) as (server, _):
         together(Watched(server, "visitor", lambda message: True).run())
         together(Watched(server, "leaver", lambda message: message["kind"] == "waiting").run())
-        assert together(Watched(server, "late").run())[0]["text"] == "This study is full."
-        while not (person := read_status(server)["participants"][1])["outcome"]:
-            time.sleep(0.1)
+        assert together(Watched(server, "late").run())[0]["text"].startswith("This study is full.")
+        person = wait_for_outcome(server, 1)
     assert (person["outcome"], person["bonus"]) == ("dropped", 0)

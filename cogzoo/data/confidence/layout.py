@@ -143,10 +143,15 @@ class ConfidenceLayout(CategorizationLayout):
         return trials["category"].rename("true category") if "category" in trials else super().condition(trials)
 
     def recording(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Recording:
-        if "x_0" not in trials:
+        if (arguments := self.replay_args(trials, env_args)) is None:
             raise ValueError(
                 "Only sessions of Categorization can be recorded: in other tables the evidence is unknown."
             )
+        return super().recording(trials, arguments)
+
+    def replay_args(self, trials: pd.DataFrame, env_args: Mapping[str, object]) -> Mapping[str, object] | None:
+        if "x_0" not in trials:
+            return None
         env_args = dict(zip(_SIZES, self.sizes(trials), strict=True)) | dict(env_args)
         task = make_batch(self.declared.env_id, 1, trials=trials.head(1), **env_args).task
         first = trials.head(100)
@@ -154,8 +159,8 @@ class ConfidenceLayout(CategorizationLayout):
         if not np.allclose(replayed["log_likelihood_0"], first["log_likelihood_0"], 1e-3, 1e-3):
             raise ValueError("These trials were played with other settings. Give those as --env-arg.")
         if any(task.noise):  # type: ignore[attr-defined]
-            raise ValueError("Trials with noise cannot be recorded, since a replay would add that noise again.")
-        return super().recording(trials, env_args)
+            raise ValueError("Trials with noise cannot be shown again, since that would add the noise twice.")
+        return env_args
 
 
 def _accuracy(right: Array, people: Array, n_categories: int) -> str:

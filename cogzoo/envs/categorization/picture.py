@@ -29,6 +29,7 @@ from cogzoo.envs.picture import (
 
 PATCH_SIZE, WAVELENGTH, ENVELOPE_SD = 256, 64.0, 40.0  # pixels
 MID_GREY = 128
+_ON_GREY = "#000000"  # the usual ink has too little contrast there
 _LEFT, _RIGHT, _TOP, _FLOOR = 40, WIDTH - 40, 110, HEIGHT - 110  # of a plot
 _CURVE_COLOURS = (BLUE, RED, GREEN)
 
@@ -49,11 +50,9 @@ def clouds(games: Array, cells: Array) -> Picture:
 def gabor(game: Record) -> Picture:
     task = "AB"[game["cell"] // len(CONTRASTS)]
     names = GABOR_NAMES[task]
-    shapes: list[Shape] = [
-        Bitmap(gabor_patch(game), (WIDTH - PATCH_SIZE) // 2, (HEIGHT - PATCH_SIZE) // 2),
-        Text(f"Task {task}: {names[0]} or {names[1]}?", WIDTH / 2, 20),
-    ]
-    return Picture(WIDTH, HEIGHT, shapes + _response(game, names), background="#808080")
+    patch = Bitmap(gabor_patch(game), (WIDTH - PATCH_SIZE) // 2, (HEIGHT - PATCH_SIZE) // 2)
+    title = Text(f"Task {task}: {names[0]} or {names[1]}?", WIDTH / 2, 20, colour=_ON_GREY)
+    return Picture(WIDTH, HEIGHT, [patch, title, *_response(game, names, _ON_GREY)], background="#808080")
 
 
 def gabor_scene(game: Record) -> Picture:
@@ -79,7 +78,7 @@ def _curves(game: Record, cell: Record, letters: Sequence[str]) -> list[Shape]:
         x, colour = np.interp(mean + sd * z, limits, (_LEFT, _RIGHT)), _CURVE_COLOURS[index % len(_CURVE_COLOURS)]
         y = _FLOOR - (_FLOOR - _TOP) * sds.min() / sd * np.exp(-(z**2) / 2)
         shapes.append(Line(np.column_stack([x, y]).tolist(), colour, 3))
-        shapes.append(Text(letter, float(x[len(z) // 2]), float(y.min()) - 20, colour=colour))
+        shapes.append(Text(letter, float(x[len(z) // 2]), float(y.min()) - 20))
     return [*shapes, Circle(float(np.interp(game["measured_x"], limits, (_LEFT, _RIGHT))), _FLOOR, 10)]
 
 
@@ -95,14 +94,14 @@ def _bars(game: Record, cell: Record, letters: Sequence[str]) -> list[Shape]:
     return shapes
 
 
-def _response(game: Record, names: Sequence[str]) -> list[Shape]:
+def _response(game: Record, names: Sequence[str], colour: str = BLACK) -> list[Shape]:
     if not game["over"]:
         return []
     choice, confidence = decode(int(game["response"]), int(game["levels"]))
     words = f"Chose {names[choice]} with confidence {confidence}."
     if game["category"] >= 0:
         words += f" It was {names[game['category']]}."
-    return [Text(words, WIDTH / 2, HEIGHT - 20)]
+    return [Text(words, WIDTH / 2, HEIGHT - 20, colour=colour)]
 
 
 def gabor_patch(game: Record) -> Array:

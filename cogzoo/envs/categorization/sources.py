@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,7 @@ class Gabor(CategorizationTask):
     noise_exponent: float = SensoryNoise.noise_exponent
     n_categories = 2
     flashed = True
+    example = MappingProxyType({"difficulty": 1})
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -3,7 +3,7 @@
 import math
 
 from cogzoo.compiled import Record
-from cogzoo.envs.picture import GREEN, GREY, RED, WHITE, Circle, Line, Picture, Shape, Text
+from cogzoo.envs.picture import BLACK, GREEN, GREY, RED, WHITE, Circle, Line, Picture, Shape, Text
 from cogzoo.envs.urn.rules import COLOURS
 
 WIDTH, HEIGHT = 800, 500
@@ -14,10 +14,11 @@ def picture(game: Record) -> Picture:
     own_red, size = int(game["own_red"]), int(game["sample_size"])
     shapes: list[Shape] = [
         Text("Will the next marble be red or green?", WIDTH / 2, 20),
-        Text(f"Your sample: {own_red} red, {size - own_red} green", WIDTH / 2, 78, colour=GREY),
+        Text(f"Your sample: {own_red} red, {size - own_red} green (ringed)", WIDTH / 2, 78, colour=GREY),
     ]
     places, radius = _grid(size, top=96, height=70)
-    shapes += [Circle(x, y, 0.8 * radius, RED if index < own_red else GREEN) for index, (x, y) in enumerate(places)]
+    for index, (x, y) in enumerate(places):
+        shapes += _disc(x, y, 0.8 * radius, is_red=index < own_red)
     if game["n_others"]:
         shapes.append(Text("The others' choices", WIDTH / 2, 212, colour=GREY))
         places, radius = _grid(int(game["n_others"]), top=230, height=200)
@@ -42,15 +43,24 @@ def _grid(count: int, top: int, height: int) -> tuple[list[tuple[float, float]],
     return [(left + i % columns * pitch, first_line + i // columns * pitch) for i in range(count)], pitch / 2
 
 
+def _disc(x: float, y: float, radius: float, is_red: bool) -> list[Shape]:
+    """Green has a ring, for people who cannot tell it from red."""
+    if is_red:
+        return [Circle(x, y, radius, RED)]
+    return [Circle(x, y, radius, BLACK), Circle(x, y, radius - max(radius / 7, 2), GREEN)]
+
+
 def _face(x: float, y: float, radius: float, chose_red: bool, confident: bool) -> list[Shape]:
     curve = 1.0 if confident else 0.0
     mouth = [(x + radius * i / 10, y + radius * (0.35 + curve * (0.2 - i * i / 80))) for i in range(-5, 6)]
     shapes: list[Shape] = [
-        Circle(x, y, radius, RED if chose_red else GREEN),
+        *_disc(x, y, radius, chose_red),
         Circle(x - 0.35 * radius, y - radius / 4, radius / 8, WHITE),
         Circle(x + 0.35 * radius, y - radius / 4, radius / 8, WHITE),
         Line(mouth, WHITE, max(round(radius / 10), 1)),
     ]
     if radius > 50:
-        shapes.append(Text("confident" if confident else "unsure", x, y + radius + 16, 22))
+        shapes.append(
+            Text(f"{COLOURS[not chose_red]}, {'confident' if confident else 'unsure'}", x, y + radius + 16, 22)
+        )
     return shapes

@@ -74,7 +74,7 @@ def _draw_everyone(game: Record, responses: Array, size: int, threshold: np.uint
 
 
 @inline
-def _predict(tables: Tables, row: int, choice: int, result: Record) -> float:
+def predict(tables: Tables, row: int, choice: int, result: Record) -> float:
     game = tables.games[row]
     game.over, game.choice = True, choice
     p_red = cached_p_red(game, tables.quadrature, tables.cache)
@@ -84,7 +84,7 @@ def _predict(tables: Tables, row: int, choice: int, result: Record) -> float:
 
 
 @inline
-def _observe(tables: Tables, row: int, out: Array) -> None:
+def observe(tables: Tables, row: int, out: Array) -> None:
     game = tables.games[row]
     out[row, 0] = 2 * game.own_red / game.sample_size - 1
     for other in range(out.shape[1] // 2):
@@ -94,9 +94,9 @@ def _observe(tables: Tables, row: int, out: Array) -> None:
 
 @kernel
 def reset(tables: Tables, chosen: Array, observations: Array) -> None:
-    reset_rows(_begin, _observe, tables, chosen, observations)
+    reset_rows(_begin, observe, tables, chosen, observations)
 
 
 @kernel
 def step(tables: Tables, actions: Array, observations: Array, rewards: Array, ended: Array, results: Array) -> int:
-    return step_rows(_begin, _predict, _observe, tables, actions, observations, rewards, ended, results)
+    return step_rows(_begin, predict, observe, tables, actions, observations, rewards, ended, results)

@@ -53,7 +53,8 @@ class Urn(Task):
 
     def instructions(self) -> list[str]:
         paragraphs = [
-            f"Each round has a new urn of red and green marbles. You see a sample of {self.sample_size} from it."
+            f"Each round has a new urn of red and green marbles. You see a sample of {self.sample_size} from it. "
+            "Green things have a black ring."
         ]
         if self.n_others:
             who = "1 simulated person" if self.n_others == 1 else f"Each of {self.n_others} simulated people"

@@ -1,7 +1,7 @@
 """The dissertation's twenty conditions, and geometry of the user's own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from numbers import Integral
 
@@ -11,6 +11,7 @@ from cogzoo import checks
 from cogzoo.envs.zombie_escape.rules import CURE_X, MIDDLE_Y, START_X, WIDTH
 
 MAX_DV = 0.64
+GEOMETRY = ("dx", "dy", "dv", "zombie_x")
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,26 @@ def read_conditions(value: object) -> tuple[Condition, ...]:
     return _read_one(value)
 
 
+def recordable(conditions: Iterable[Condition]) -> list[object]:
+    """As `read_conditions` takes them and JSON can hold them, with one name for each geometry."""
+    known, listed = dict(CONDITIONS), list[object]()
+    for condition in conditions:
+        if condition.name == Condition.name:
+            condition = replace(condition, name="custom " + " ".join(f"{each:g}" for each in condition.geometry))
+        name = condition.name
+        if not (isinstance(name, str) and name[:1].isalnum()):
+            raise ValueError(f"A condition's name must be text that starts with a letter or digit, not {name!r}.")
+        if known.setdefault(name.upper(), condition) != condition:
+            raise ValueError(f"The name {name} stands for two geometries. Give each of your own a name of its own.")
+        listed.append(name.upper() if name.upper() in CONDITIONS else asdict(condition))
+    return listed
+
+
 def _read_one(value: object) -> tuple[Condition, ...]:
     if isinstance(value, Condition):
         return (value,)
     if isinstance(value, Mapping):
-        checks.known("geometry key", value, ["dx", "dy", "dv", "zombie_x", "name"])
+        checks.known("geometry key", value, [*GEOMETRY, "name"])
         return (Condition(**value),)
     name = str(value).upper() if isinstance(value, (str, Integral)) else ""
     if name in CONDITIONS:

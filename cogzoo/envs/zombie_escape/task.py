@@ -65,9 +65,10 @@ class ZombieEscape(Task):
 
     def instructions(self) -> list[str]:
         return [
-            "You and your partner win if either of you reaches the cure, the green line on the right.\n\n"
-            f"The zombie is faster than you, and always chases {_PREY[self.zombie]}. If you both just run, you both "
-            f"get caught. Each environment ends after {rules.WINS_NEEDED} wins or {LOSSES_ALLOWED} losses.\n\n"
+            "You and your partner are the two dots. You both win if either reaches the cure, the line on the right.\n\n"
+            f"The zombie is the triangle. It is faster than you, and always chases {_PREY[self.zombie]}. If you both "
+            f"just run, you both get caught. Each environment ends after {rules.WINS_NEEDED} wins or {LOSSES_ALLOWED} "
+            "losses.\n\n"
             "Hold F or the left arrow to move left, and J or the right arrow to move right."
         ]
 

@@ -23,7 +23,7 @@ def play(request: Request) -> list[Row]:
     if request.partner or request.seat is not None:
         raise ValueError(f"{request.env_id} has no partner or seats. To set your score beside an agent's, use --agent.")
     episodes = request.trials or declared.human_episodes or _EPISODES
-    session = Session(request.env_id, {**request.env_args, **declared.human_args}, episodes, request.seed, request.name)
+    session = Session.of_a_person(request.env_id, request.env_args, episodes, request.seed, request.name)
     names = request.agents or [name for name in ("random", "optimal") if name in ("random", *declared.agents)]
     theirs = {name: Session(request.env_id, request.env_args, episodes, request.seed) for name in names}
     agents = {name: make_agent(name, theirs[name].task) for name in names}

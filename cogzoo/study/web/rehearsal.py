@@ -17,7 +17,7 @@ from websockets.exceptions import WebSocketException
 from cogzoo import checks
 from cogzoo.study.web.bots import Bot
 from cogzoo.study.web.limits import allow_connections
-from cogzoo.study.web.procedure import procedure_for, read_settings
+from cogzoo.study.web.procedure import procedure_for, read_design
 from cogzoo.support.rows import Row
 
 MAX_DYADS = 1500
@@ -51,24 +51,23 @@ def rehearse(
     database: Path | None,
     advance: Callable[[float], None],
 ) -> Row:
-    """In a one-person study, or with an agent as partner, each "dyad" is one bot."""
-    checks.whole("dyads", dyads, 1, MAX_DYADS)
+    """`dyads` games in each arm. One without a human partner has one bot."""
     if database and database.exists():
         raise FileExistsError(f"{database} exists, and bots must not mix with people. Choose a new --database.")
-    settings = read_settings(study)
-    seats, bot_class = settings.people_per_game, procedure_for(settings.task).bot_class
-    if (room := allow_connections(dyads * seats)) < dyads * seats:
-        raise OSError(
-            f"The limit on open files leaves room for {room} bots, not {dyads * seats}. `ulimit -Hn` sets it."
-        )
+    design = read_design(study)
+    checks.whole("dyads", dyads, 1, MAX_DYADS // len(design.blocks))
+    bot_class = procedure_for(design.study.task).bot_class
+    arms = [arm for _ in range(dyads) for arm in design.blocks for _ in range(design.people_per_game(arm))]
+    if (room := allow_connections(len(arms))) < len(arms):
+        raise OSError(f"The limit on open files leaves room for {room} bots, not {len(arms)}. `ulimit -Hn` sets it.")
     bot_class.prepare()
     with (
         tempfile.TemporaryDirectory() as folder,
         own_server(study, database or Path(folder, "study.sqlite"), "--rehearsal-trials", trials) as (server, _),
     ):
         bots = [
-            bot_class(server["url"], settings, f"bot{index}", latency_ms / 1000, seed + index)
-            for index in range(dyads * seats)
+            bot_class(server["url"], design.study, f"bot{index}", latency_ms / 1000, seed + index, arm)
+            for index, arm in enumerate(arms)
         ]
 
         async def take_part(index: int, bot: Bot) -> str:
@@ -78,18 +77,23 @@ def rehearse(
             except (OSError, WebSocketException):
                 return "cut off"
             finally:
-                advance(1 / seats)
+                advance(dyads / len(bots))
 
         async def everyone() -> list[str]:
             return await asyncio.gather(*(take_part(*each) for each in enumerate(bots)))
 
         outcomes, status = Counter(asyncio.run(everyone())), read_status(server)
+    shared = sum(each["trials"] for each in status["participants"]) - status["trials_stored"]  # seen by two bots
     gaps, played = np.concatenate([bot.frame_gaps for bot in bots]), sum(bot.played for bot in bots)
     marked = sum(bot.marked for bot in bots)
     return {
+        "arms": len(design.study.arms) or None,
         "dyads": dyads,
-        "trials_played": played // seats,
+        "bots": len(bots),
+        "pages": len(set.union(*(bot.pages for bot in bots))),
+        "trials_played": played - shared,
         "trials_stored": status["trials_stored"],
+        "answers_stored": status["answers_stored"] if design.study.questionnaires else None,
         "tick_late_p99_ms": status["tick_late_p99_ms"],
         "frames_a_second": 1 / gaps.mean() if len(gaps) else None,
         "success_rate": sum(bot.wins for bot in bots) / marked if marked else None,

@@ -1,41 +1,54 @@
 """What every part of a running study shares: its settings and database, its people, and paying them."""
 
 import asyncio
+import json
 import logging
 import time
 from collections import Counter
-from collections.abc import Coroutine
-from typing import cast
+from collections.abc import Awaitable, Callable
+from typing import TypeVar, cast
 
-from cogzoo.study.store import ParticipantRow, Statement, Store, change, insert
+from cogzoo.study.payments import ACTIONS
+from cogzoo.study.schema import ParticipantRow
+from cogzoo.study.store import Statement, Store, change, insert
+from cogzoo.study.web.design import Design
 from cogzoo.study.web.participant import Participant
-from cogzoo.study.web.settings import Study
 
 MAX_EVENTS = 2000  # kept for one participant in one run of the server
+_Result = TypeVar("_Result")
 
 
 class RunningStudy:
-    def __init__(self, study: Study, store: Store) -> None:
-        self.study, self.store, self.codes = study, store, store.about["codes"] | study.codes
+    def __init__(self, design: Design, store: Store, lead: Callable[[Participant], Awaitable[None]]) -> None:
+        """`lead` takes a person through the study."""
+        self.design, self.study, self.store, self._lead = design, design.study, store, lead
+        self.codes = store.about["codes"] | self.study.codes
         self.people: dict[int, Participant] = {}
+        self._leading: dict[int, asyncio.Future[None]] = {}
         self._lateness: Counter[int] = Counter()  # ticks, by how many tenths of a ms late they were
         self._events: Counter[int] = Counter()
-        self._tasks: set[asyncio.Task[object]] = set()
+        self._tasks: set[asyncio.Future] = set()
 
-    def start(self, work: Coroutine[None, None, object], people: list[Participant]) -> None:
-        """If it fails, these people's pages reconnect, and they go on from what the database holds."""
+    def person(self, row: ParticipantRow) -> Participant:
+        """One who is not under way yet goes on from this row."""
+        if row["id"] not in self.people:
+            person = self.people[row["id"]] = Participant(row)
+            self._leading[person.id] = self.start(self._lead(person), person)
+        return self.people[row["id"]]
 
-        def finished(task: asyncio.Task[object]) -> None:
+    def start(self, work: Awaitable[_Result], person: Participant | None = None) -> asyncio.Future[_Result]:
+        """If it fails, this person's page reconnects, and they go on from what the database holds."""
+
+        def finished(task: asyncio.Future[_Result]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and task.exception():
                 logging.getLogger("cogzoo").error("A participant's progress failed", exc_info=task.exception())
-                for person in people:
-                    self.people.pop(person.id, None)
-                    if person.link:
-                        person.disconnect(person.link)
+                if person and self.people.pop(person.id, None) and person.link:
+                    person.disconnect(person.link)
 
-        self._tasks.add(task := asyncio.create_task(work))
+        self._tasks.add(task := asyncio.ensure_future(work))
         task.add_done_callback(finished)
+        return task
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -46,7 +59,7 @@ class RunningStudy:
     def log(self, person: Participant, event: str) -> None:
         self._events[person.id] += 1
         if self._events[person.id] <= MAX_EVENTS:
-            self.start(self.store.commit(insert("events", participant=person.id, time=time.time(), event=event)), [])
+            self.start(self.store.commit(insert("events", participant=person.id, time=time.time(), event=event)))
 
     def count_tick(self, late_seconds: float) -> None:
         self._lateness[min(int(late_seconds * 10_000), 100_000)] += 1
@@ -65,35 +78,60 @@ class RunningStudy:
         person.row = cast(ParticipantRow, {**person.row, **values})
         return change("participants", person.id, **values)
 
-    def bonus(self, outcome: str, successes: int, conditions: int) -> float:
-        """All that is paid on top of Prolific's own reward."""
-        pay = self.study.pay
-        if outcome in ("no_consent", "failed_check"):
-            return 0.0
-        partial = 0 if outcome == "completed" else pay.partial + pay.partial_per_condition * conditions
-        return round(max(min(pay.per_success * successes, pay.max_bonus), partial), 2)
+    def count_trial(self, person: Participant, practice: bool, successes: int, conditions: int = 0) -> Statement:
+        """To commit with the trial, so that what was earned is known wherever the session ends."""
+        earned = {} if practice else {"successes": successes, "conditions": conditions}
+        row = cast(dict[str, int], person.row)
+        return self.move(person, **{name: row[name] + count for name, count in (earned | {"trials": 1}).items()})
 
-    def money(self, amount: float) -> str | None:
-        pay = self.study.pay
-        return f"{pay.currency}{amount:.2f}" if pay.per_success or amount else None
+    def finish_step(self, person: Participant, key: str) -> Statement:
+        steps = json.dumps([*json.loads(person.row["finished_steps"]), key])
+        return self.move(person, phase="reading", finished_steps=steps, waited=0)
 
-    async def finish(self, outcomes: dict[Participant, str], successes: int = 0, conditions: int = 0) -> None:
-        await self.store.commit(
-            *[
-                self.move(person, phase="done", outcome=outcome, bonus=self.bonus(outcome, successes, conditions))
-                for person, outcome in outcomes.items()
-            ]
-        )
+    def earned(self, person: Participant) -> str | None:
+        pay = self.study.pay
+        return pay.money(pay.earned(person.row)) if pay.per_success else None
+
+    async def finish(self, outcomes: dict[Participant, str], *others: Statement) -> None:
+        """The `others` are committed with the outcomes."""
+        ends = [
+            self.move(person, phase="done", outcome=outcome, bonus=self.study.pay.bonus(outcome, person.row))
+            for person, outcome in outcomes.items()
+        ]
+        await self.store.commit(*ends, *others)
         for person in outcomes:
             self.show_code(person)
 
+    async def close_out(self, row: ParticipantRow) -> None:
+        person = self.person(row)
+        if can_be_closed_out(person.row):
+            self._leading[person.id].cancel()
+            await self.finish({person: "dropped"})
+
     def show_code(self, person: Participant) -> None:
-        row = person.row
+        row, pay = person.row, self.study.pay
+        code = self.codes[row["outcome"]]
+
+        def keep_the_code(message: object) -> bool:
+            if person.row["code"] != code:
+                self.start(self.store.commit(self.move(person, code=code)))
+            return True
+
         person.show(
             "done",
             outcome=row["outcome"],
-            code=self.codes[row["outcome"]],
-            bonus=self.money(row["bonus"]),
+            debrief=self.design.debrief if row["waiting_since"] else "",
+            successes=row["successes"] if row["trials"] else None,
+            code=code,
+            action=ACTIONS[row["outcome"]],
+            bonus=pay.money(row["bonus"]) if row["bonus"] or (pay.per_success and row["trials"]) else None,
             prolific=bool(row["prolific_pid"]),
             again=self.study.allow_repeats and not row["prolific_pid"],
         )
+        person.on_note = keep_the_code
+
+
+def can_be_closed_out(row: ParticipantRow) -> bool:
+    """The waiting room and a dyad release people by their own limits."""
+    is_in_a_dyad = row["phase"] == "playing" and row["dyad"] is not None
+    return not (row["phase"] in ("done", "waiting") or is_in_a_dyad)

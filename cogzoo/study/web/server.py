@@ -1,38 +1,34 @@
-"""The web server: the page, its one socket, and the experimenter's live view."""
+"""The web server: the page, its socket and images, and the experimenter's live view."""
 
-import asyncio
 import gc
-import json
 import secrets
 import socket
-import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
-from cogzoo.study.store import Store
-from cogzoo.study.web import study_path
-from cogzoo.study.web.coordinator import Coordinator, Refused
+from cogzoo.study.store import Store, change
+from cogzoo.study.web import live, study_path
+from cogzoo.study.web.connection import MAX_MESSAGE_BYTES, attend
+from cogzoo.study.web.coordinator import Coordinator
 from cogzoo.study.web.identity import describe
 from cogzoo.study.web.limits import allow_connections
-from cogzoo.study.web.participant import Link, Participant
-from cogzoo.study.web.procedure import read_settings
+from cogzoo.study.web.markup import IMAGE_TYPES
+from cogzoo.study.web.procedure import read_design
 from cogzoo.support.notices import notify
 from cogzoo.support.rows import Row
 
-MAX_MESSAGE_BYTES = 16_384
-MESSAGES_A_SECOND, BURST = 60, 120
 MAX_CONNECTIONS = 4000
-HELLO_SECONDS = 10
 _STATIC = Path(__file__).with_name("static")
 _HEADERS = [
     ("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
@@ -42,82 +38,39 @@ _HEADERS = [
 ]
 
 
-class _Misbehaving(Exception):
-    pass
-
-
-async def _receive(socket: WebSocket) -> Row:
-    try:
-        message = json.loads(await socket.receive_text())
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise _Misbehaving from None
-    if not isinstance(message, dict):
-        raise _Misbehaving
-    return message
-
-
-async def _listen(socket: WebSocket, coordinator: Coordinator, person: Participant, link: Link) -> None:
-    allowance, last = float(BURST), time.monotonic()
-    while True:
-        message, now = await _receive(socket), time.monotonic()
-        allowance, last = min(allowance + (now - last) * MESSAGES_A_SECOND, BURST) - 1, now
-        if person.link is not link:
-            return
-        if allowance < 0 or not _handle(coordinator, person, message):
-            raise _Misbehaving
-
-
-def _handle(coordinator: Coordinator, person: Participant, message: Row) -> bool:
-    """A message names no seat or person: it can act only for the connection that it came on."""
-    kind, value = message.get("type"), message.get("value")
-    if kind == "answer":
-        return person.answer(message)
-    if kind == "move" and type(value) is int and 0 <= value < coordinator.n_actions:
-        person.action = None if person.hidden else value
-    elif kind == "pong" and type(value) is int:
-        person.pong(value)
-    elif kind == "hidden" and type(value) is bool:
-        person.hidden, person.action = value, None
-        coordinator.running.log(person, "hidden" if value else "visible")
-    else:
-        return False
-    return True
-
-
-async def _attend(socket: WebSocket, coordinator: Coordinator) -> None:
-    person, link = await coordinator.join(await asyncio.wait_for(_receive(socket), HELLO_SECONDS)), Link()
-    person.connect(link)
-    coordinator.running.log(person, "connected")
-    work = (_listen(socket, coordinator, person, link), link.pump(socket.send_text), link.closed.wait())
-    tasks = [asyncio.create_task(each) for each in work]
-    try:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        person.disconnect(link)
-        for task in tasks:
-            task.cancel()
-        ends = await asyncio.gather(*tasks, return_exceptions=True)
-        coordinator.running.log(
-            person, "cut off for a bad message" if isinstance(ends[0], _Misbehaving) else "disconnected"
-        )
-
-
 def make_app(coordinator: Coordinator) -> Starlette:
+    running = coordinator.running
+
     async def play(socket: WebSocket) -> None:
-        await socket.accept()
-        with suppress(WebSocketDisconnect, TimeoutError, _Misbehaving, RuntimeError):
-            try:
-                await _attend(socket, coordinator)
-            except Refused as refusal:
-                await socket.send_json({"kind": "refused", "text": str(refusal)})
-            await asyncio.wait_for(socket.close(), 1)
+        await attend(socket, coordinator)
+
+    def check_token(request: Request) -> None:
+        given, token = request.headers.get("authorization", ""), coordinator.store.about["token"]
+        if not secrets.compare_digest(given.encode(), f"Bearer {token}".encode()):
+            raise HTTPException(401, "Open the link that `cogzoo serve` printed.")
 
     async def status(request: Request) -> Response:
-        if not secrets.compare_digest(
-            request.headers.get("authorization", "").encode(), f"Bearer {coordinator.store.about['token']}".encode()
-        ):
-            return JSONResponse({"error": "Open the link that `cogzoo serve` printed."}, 401)
-        return JSONResponse(await coordinator.status())
+        check_token(request)
+        return JSONResponse(await live.status(running, coordinator.procedure))
+
+    async def act(request: Request) -> Response:
+        check_token(request)
+        rows = await running.store.participants("id = ?", str(request.path_params["id"]))
+        match rows, request.path_params["action"]:
+            case [row], "close":
+                await running.close_out(row)
+            case [row], "paid" | "unpaid" as action if row["outcome"]:
+                await running.store.commit(
+                    change("participants", row["id"], paid=row["bonus"] if action == "paid" else None)
+                )
+            case _:
+                raise HTTPException(404)
+        return Response(status_code=204)
+
+    async def image(request: Request) -> Response:
+        if (name := request.path_params["name"]) not in running.design.markup.images:
+            raise HTTPException(404)
+        return Response(running.design.markup.images[name], media_type=IMAGE_TYPES[Path(name).suffix])
 
     async def script(request: Request) -> Response:
         return FileResponse(_STATIC / coordinator.procedure.script)
@@ -134,6 +87,8 @@ def make_app(coordinator: Coordinator) -> Starlette:
         routes=[
             WebSocketRoute("/play", play),
             Route("/status", status),
+            Route("/participants/{id:int}/{action}", act, methods=["POST"]),
+            Route("/images/{name}", image),
             Route("/procedure.js", script),
             Mount("/", pages),
         ],
@@ -145,9 +100,9 @@ def serve(
     name: str, database: Path, host: str, port: int, ready: Callable[[Row], None], rehearsal_trials: int = 0
 ) -> None:
     """Runs until it is stopped. `ready` gets the addresses; port 0 picks a free one."""
-    study = read_settings(name)
-    if rehearsal_trials:
-        study = study.shortened(rehearsal_trials)
+    design = read_design(name, rehearsal_trials)
+    if design.study.questions and design.study.check_attempts < 2:
+        notify("Prolific asks for at least two tries at a comprehension check, and check_attempts is 1.")
     connections = allow_connections(MAX_CONNECTIONS)
     if connections < MAX_CONNECTIONS:
         notify(f"The limit on open files leaves room for {connections:,} connections at once. `ulimit -Hn` sets it.")
@@ -159,9 +114,7 @@ def serve(
             f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    coordinator = Coordinator(
-        study, Store(database, partial(describe, study, study_path(name), database, bool(rehearsal_trials)))
-    )
+    coordinator = Coordinator(design, Store(database, partial(describe, design, study_path(name), database)))
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
     ready(
         {
@@ -177,8 +130,7 @@ def serve(
         ws="websockets-sansio",
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_per_message_deflate=False,
-        ws_ping_interval=10,
-        ws_ping_timeout=20,
+        ws_ping_interval=None,  # a page cannot see these, so `connection` has its own
         limit_concurrency=connections,
         timeout_graceful_shutdown=2,
         headers=_HEADERS,

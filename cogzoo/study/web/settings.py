@@ -1,25 +1,55 @@
-"""The study file. Every mistake in it is reported by its key before anyone can join."""
+"""The study file."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Self
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
 from cogzoo import checks, tasks
-from cogzoo.envs import Task
+from cogzoo.envs.picture import Picture
+from cogzoo.study.payments import ACTIONS
+from cogzoo.study.web.pay import Pay
+from cogzoo.study.web.questionnaire import Questionnaire
+from cogzoo.study.web.sections import Name, Positive, Section, blaming, check_names
 from cogzoo.support.rows import Row
 
-OUTCOMES = ("completed", "no_consent", "failed_check", "no_partner", "partner_left", "dropped")
-_LARGEST = 10**6  # no count, time or amount in a study comes near
-Count = Annotated[int, Field(ge=0, le=_LARGEST)]
-Positive = Annotated[int, Field(ge=1, le=_LARGEST)]
-Amount = Annotated[float, Field(ge=0, le=_LARGEST)]
+MAX_ARMS = MAX_BLOCKS = 50
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+class Play(Section):
+    """The table that says what is played. An arm or a block may set any of its keys.
+
+    Attributes:
+        design_keys: Those that may not change once somebody has joined.
+    """
+
+    design_keys: ClassVar[tuple[str, ...]]
+    seed: Annotated[int, Field(ge=0)] | None = None  # by default, everyone has their own
+
+    @abstractmethod
+    def prepare(self, task: str, folder: Path, given: Collection[str]) -> None:
+        """Read the files that it names, and check what the types do not. An arm or block set the keys `given`."""
+
+    @abstractmethod
+    def instructions(self) -> tuple[list[str], Picture]:
+        """The task's own pages, and a picture of it that is nobody's trial."""
+
+    @abstractmethod
+    def shortened(self, trials: int) -> Self:
+        """For a rehearsal."""
+
+    def design(self) -> Row:
+        return self.model_dump(mode="json", include={"seed", *self.design_keys})
+
+    def limits(self) -> list[str]:
+        """What a participant is told of them."""
+        return []
+
+    @property
+    def people_per_game(self) -> int:
+        return 1
 
 
 class CheckQuestion(Section):
@@ -28,85 +58,64 @@ class CheckQuestion(Section):
     answer: str
 
 
-class Pay(Section):
-    currency: str = "$"
-    per_success: Amount = 0
-    max_bonus: Amount = _LARGEST
-    partial: Amount = 0
-    partial_per_condition: Amount = 0
+class Variant(Section):
+    """Any further key is one of `Play`'s."""
+
+    model_config = ConfigDict(extra="allow")
+    name: Name
+    instructions: list[str] | None = None
+
+
+class BlockEntry(Variant):
+    practice: bool = False
+
+
+class Arm(Variant):
+    blocks: Annotated[list[BlockEntry], Field(max_length=MAX_BLOCKS)] = []  # in place of the study's
 
 
 class Study(Section):
-    """The keys of every study. Each procedure's subclass adds a table of its own."""
+    """The keys of every study. Each procedure's subclass adds its `Play`, under the name in `table`."""
 
+    table: ClassVar[str]
     title: str
     consent: str
     instructions: list[str] | None = None  # by default, the task's
+    debrief: str = ""
     task: str = tasks.DEFAULT
     questions: list[CheckQuestion] = []
     check_attempts: Positive = 3
     require_prolific_id: bool = False
     allow_repeats: bool = False
     max_participants: Positive = 10_000
+    arms: Annotated[list[Arm], Field(max_length=MAX_ARMS)] = []
+    blocks: Annotated[list[BlockEntry], Field(max_length=MAX_BLOCKS)] = []
+    block_order: Literal["counterbalanced", "fixed"] = "counterbalanced"
+    questionnaires: list[Questionnaire] = []
     pay: Pay = Pay()
     codes: dict[str, str] = {}
 
-    @classmethod
-    def read(cls, written: Row) -> Self:
-        try:
-            study = cls.model_validate(written)
-        except ValidationError as error:
-            raise ValueError(_in_words(error)) from None
-        study.check()
-        return study
+    @property
+    def play(self) -> Play:
+        return getattr(self, self.table)
 
     def check(self) -> None:
         """Whatever the types alone do not rule out."""
         for index, question in enumerate(self.questions, 1):
             checks.one_of(f"questions[{index}].answer", question.answer, question.options)
-        checks.known("key", [f"codes.{name}" for name in self.codes], [f"codes.{name}" for name in OUTCOMES])
+        checks.known("key", [f"codes.{name}" for name in self.codes], [f"codes.{name}" for name in ACTIONS])
         for name, code in self.codes.items():
             if not code.isalnum() or list(self.codes.values()).count(code) > 1:
                 raise ValueError(f"codes.{name} must be letters and digits in quotes, and differ from the other codes.")
-
-    def pages(self) -> list[str]:
-        return self.played_task().instructions() if self.instructions is None else self.instructions
-
-    @abstractmethod
-    def played_task(self) -> Task: ...
-
-    @abstractmethod
-    def design_keys(self) -> list[str]:
-        """The dotted keys that say what people play. A file with other values of these is another study."""
-
-    @abstractmethod
-    def shortened(self, trials: int) -> Self:
-        """For a rehearsal."""
-
-    @property
-    def people_per_game(self) -> int:
-        return 1
-
-
-@contextmanager
-def blaming(key: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{key}: {error}") from None
-
-
-def _in_words(error: ValidationError) -> str:
-    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a misspelt key is also missing
-    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
-    if first["type"] == "extra_forbidden":
-        return f"Unknown key {key!r}. `cogzoo serve NAME --print` shows the keys of each shipped study."
-    if first["type"] == "missing":
-        return f"The key {key} is missing."
-    requirement = (
-        first["msg"]
-        .replace("Input should be", "must be")
-        .replace("a valid ", "a ")
-        .replace("a integer", "a whole number")
-    )
-    return f"{key} {requirement}, not {first['input']!r}."
+        check_names("arms", [arm.name for arm in self.arms])
+        lists = [self.blocks, *(arm.blocks for arm in self.arms)]
+        for blocks in lists:
+            check_names("blocks", [block.name for block in blocks])
+        check_names("questionnaires", [each.name for each in self.questionnaires])
+        for index, each in enumerate(self.questionnaires, 1):
+            with blaming(f"questionnaires[{index}]"):
+                each.check()
+                checks.known("arm", each.arms, [arm.name for arm in self.arms])
+                checks.known("block", each.blocks, [block.name for blocks in lists for block in blocks])
+                if each.when == "between" and all(sum(not block.practice for block in own) < 2 for own in lists):
+                    raise ValueError('when = "between" needs two blocks that are not practice.')

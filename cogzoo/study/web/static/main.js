@@ -1,59 +1,52 @@
 // The server decides which screen comes next. This page draws it and reports what the person does.
 import * as pages from "./pages.js";
 import * as procedure from "./procedure.js"; // the server gives the one that its task declares
+import { questionnaire } from "./questionnaire.js";
+import { connect } from "./socket.js";
+import { recall, store } from "./storage.js";
 
-const SCREENS = { ...pages.SCREENS, ...procedure.SCREENS };
+const SCREENS = { ...pages.SCREENS, questionnaire, ...procedure.SCREENS };
 const query = new URLSearchParams(location.search);
 const ids = Object.fromEntries(["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"].map((name) => [name, query.get(name)]));
 const tokenKey = `cogzoo:${location.pathname}:${ids.PROLIFIC_PID ?? ""}`;
+const draftKey = `${tokenKey}:draft`;
 const newToken = () => Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-localStorage[tokenKey] ??= newToken();
+const token = recall(tokenKey) || newToken();
+store(tokenKey, token);
 
-let socket;
-let current = { id: null, over: new AbortController(), unsent: null, final: false };
-
-function send(message) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
-}
+let current = null;
 
 function startAgain() {
-  delete localStorage[tokenKey];
+  store(tokenKey, "");
   location.reload();
 }
 
+// What the person has entered on a screen, which is there again after a reload.
+function draftOf(screen) {
+  const saved = JSON.parse(recall(draftKey) ?? "{}");
+  const values = saved.id === screen.id ? saved.values : {};
+  return { values, save: () => store(draftKey, JSON.stringify({ id: screen.id, values })) };
+}
+
 function show(screen) {
-  if (screen.id && screen.id === current.id) {
-    if (current.unsent) send(current.unsent); // the connection dropped before the server had it
+  if (screen.id && screen.id === current?.id) {
+    if (current.lastSent) send(current.lastSent); // the connection may have dropped before the server had it
     return;
   }
-  current.over.abort();
-  const mine = (current = { id: screen.id, over: new AbortController(), final: ["done", "refused"].includes(screen.kind) });
-  const answer = (content = {}) => send((mine.unsent = { type: "answer", screen: screen.id, ...content }));
+  const isFirst = !current;
+  current?.over.abort();
+  const mine = (current = { id: screen.id, over: new AbortController(), connection: new EventTarget() });
+  const report = (type) => (content = {}) => send((mine.lastSent = { type, screen: screen.id, ...content }));
   if (screen.title) document.title = screen.title;
+  if (screen.kind === "refused") stop();
   document.body.dataset.screen = screen.kind;
-  SCREENS[screen.kind](screen, { answer, send, startAgain, signal: mine.over.signal });
+  const page = { answer: report("answer"), note: report("note"), draft: draftOf(screen), signal: mine.over.signal };
+  SCREENS[screen.kind](screen, { ...page, connection: mine.connection, isFirst, send, startAgain });
 }
 
-function connect() {
-  const url = new URL("play", location.href);
-  url.protocol = url.protocol.replace("http", "ws");
-  socket = new WebSocket(url);
-  socket.onopen = () => {
-    send({ token: localStorage[tokenKey], ...ids });
-    if (document.hidden) send({ type: "hidden", value: true });
-  };
-  socket.onmessage = ({ data }) => {
-    document.getElementById("offline").hidden = true;
-    const message = JSON.parse(data);
-    if (message.kind in procedure.MESSAGES) procedure.MESSAGES[message.kind](message, send);
-    else show(message);
-  };
-  socket.onclose = () => {
-    if (current.final) return;
-    document.getElementById("offline").hidden = false;
-    setTimeout(connect, 700 + 600 * Math.random());
-  };
-}
-
+const { send, stop } = connect({
+  hello: () => ({ token, hidden: document.hidden, ...ids }),
+  message: (message) => (message.kind in procedure.MESSAGES ? procedure.MESSAGES[message.kind](message, send) : show(message)),
+  lost: () => current?.connection.dispatchEvent(new Event("lost")),
+});
 document.addEventListener("visibilitychange", () => send({ type: "hidden", value: document.hidden }));
-connect();

@@ -1,62 +1,113 @@
 // Any task that one person plays a step at a time. Times are taken here, from the screen refresh that first shows
-// the stimulus.
-import { animate, el, keyHelp, stage, write } from "./dom.js";
-import { paint, scaleFor } from "./painter.js";
+// the stimulus. The response so far is kept as the screen's draft, so a reload loses no key press.
+import { animate, button, buttons, card, el, heading, keyHelp, line, stage, write } from "./dom.js";
+import { onKey } from "./keys.js";
+import { pressSpace } from "./pages.js";
+import { hasBitmap, inkOn, paint } from "./painter.js";
 
-const NAMED_KEYS = { Space: "space", ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right" };
-
-// Where the layout gives no Latin letter or digit, the key's place on the keyboard counts.
-const keyOf = ({ key, code }) => NAMED_KEYS[code] ?? (/^[a-z\d]$/i.test(key) ? key : code.replace(/^(Key|Digit)/, "")).toLowerCase();
+const MOST_LISTED = 12; // options in the line of keys
 
 function stageFor({ picture, flashed }) {
   // Around a flashed stimulus the whole page has its background, so that the eye is adapted to it.
   document.body.style.setProperty("--surround", picture.background);
-  return stage(picture.width, picture.height, flashed ? "flashed" : "", scaleFor(picture));
+  document.body.style.setProperty("--on-surround", inkOn(picture.background));
+  return stage(picture.width, picture.height, flashed ? "flashed" : "", flashed && hasBitmap(picture) ? 1 : devicePixelRatio);
 }
 
-function stimulus(screen, { answer, signal }) {
+function help({ prompt, options }) {
+  const isLong = options.length > MOST_LISTED;
+  return [el("span", {}, prompt), ...(isLong ? [...keyHelp(options.slice(0, 2)), "…", ...keyHelp(options.slice(-2))] : keyHelp(options))];
+}
+
+function stimulus(screen, page) {
+  const response = page.draft.values;
+  if (response.answers?.length === screen.questions.length) return page.answer(response); // it only had to be sent
+  if (!page.isFirst && !response.answers) return present(screen, page);
+  const kept = response.answers?.length ? "Your answer so far is kept, and the next question follows." : "You will see it again.";
+  document.body.dataset.screen = "resume";
+  const notice = response.answers && line(`The page was reloaded during a trial, which is noted with it. ${kept}`);
+  pressSpace(page.signal, () => present(screen, page), heading("Ready to go on?"), notice);
+}
+
+function present(screen, { answer, note, draft, connection, signal }) {
   const { picture, questions, flashed, progress } = screen;
   const { pen, keys } = stageFor(screen);
+  const response = draft.values;
+  const isResumed = Boolean(response.answers);
+  const hasChosen = response.answers?.length > 0;
   const words = flashed ? picture.shapes.filter(({ kind }) => kind === "Text") : [];
-  const draw = (shapes) => {
-    paint(pen, { ...picture, shapes });
-    write(pen, `${progress[0]} / ${progress[1]}`, picture.width - 12, picture.height - 14, { align: "right", size: 14, colour: "#444444" });
-  };
-  const ask = ({ prompt, options }) => keys.replaceChildren(prompt, ...keyHelp(options));
-  const response = { answers: [], times: [] };
-  const finish = () => {
-    if (response.answers.length === questions.length && (!flashed || "shown" in response)) answer(response);
-  };
-  let start, onset, last, askedAt;
+  const draw = (shapes) => paint(pen, { ...picture, shapes }, flashed);
+  const count = el("span", { className: "count" }, `${screen.practice ? "Practice " : ""}${progress[0]} / ${progress[1]}`);
+  const ask = () => keys.replaceChildren(...help(questions[response.answers?.length ?? 0]), count);
+  const isAnswered = () => response.answers.length === questions.length;
+  let start, last, onset, askedAt, hiddenAt, isFlashing;
+
+  function update() {
+    draft.save();
+    if (isAnswered() && !isFlashing) answer(response);
+  }
+
+  function begin(now) {
+    onset = askedAt = now;
+    if (!isResumed) Object.assign(response, { answers: [], times: [], interruptions: 0, hidden: 0 });
+    else if (!response.isCounted) response.interruptions += 1;
+    response.isCounted = false;
+    isFlashing = flashed && !hasChosen; // once a choice is made, a second look must not inform the rating
+    draw(flashed && hasChosen ? words : picture.shapes);
+    document.body.dataset.screen = "respond";
+    draft.save();
+  }
+
+  function endFlash(now) {
+    draw(words);
+    [response.shown, isFlashing] = [(now - onset) / 1000, false];
+    update();
+  }
+
+  function onVisibility() {
+    const now = performance.now();
+    start = last = undefined; // a fixation cross starts again
+    if (onset === undefined || (isAnswered() && !isFlashing)) return;
+    response.hidden += document.hidden ? 0.001 : (now - hiddenAt) / 1000; // so that it is marked even if never shown again
+    hiddenAt = now;
+    if (isFlashing) endFlash(now);
+    else draft.save();
+  }
+
+  function onLost() {
+    if (onset === undefined || isAnswered() || response.isCounted) return;
+    Object.assign(response, { interruptions: response.interruptions + 1, isCounted: true });
+    draft.save();
+  }
+
+  function onPress(key, { timeStamp }) {
+    const chosen = questions[response.answers?.length]?.options.findIndex(([each]) => each === key) ?? -1;
+    if (chosen < 0 || !(timeStamp >= askedAt)) return;
+    const lostItsClock = hasChosen && askedAt === onset;
+    response.answers.push(chosen);
+    response.times.push(lostItsClock ? null : (timeStamp - askedAt) / 1000);
+    askedAt = timeStamp;
+    if (!isAnswered()) {
+      ask();
+      note({ answers: response.answers });
+    }
+    update();
+  }
+
+  const fixation = hasChosen ? 0 : screen.fixation_ms;
+  document.body.dataset.screen = "stimulus";
   draw(words);
-  if (screen.fixation_ms) write(pen, "+", picture.width / 2, picture.height / 2, { size: 36 });
-  ask(questions[0]);
+  if (fixation) write(pen, "+", picture.width / 2, picture.height / 2, { size: 36, colour: inkOn(picture.background) });
+  ask();
   animate(signal, (now) => {
     const halfARefresh = (now - (last ?? now)) / 2;
     [start, last] = [start ?? now, now];
-    if (onset === undefined && now - start >= screen.fixation_ms) {
-      onset = askedAt = now;
-      draw(picture.shapes);
-      document.body.dataset.screen = "respond";
-    } else if (flashed && !("shown" in response) && now - onset + halfARefresh >= screen.stimulus_ms) {
-      draw(words);
-      response.shown = (now - onset) / 1000;
-      finish();
-    }
+    if (onset === undefined && now - start >= fixation && !document.hidden) begin(now);
+    else if (isFlashing && now - onset + halfARefresh >= screen.stimulus_ms) endFlash(now);
   });
-  const onKey = (event) => {
-    const question = questions[response.answers.length];
-    const chosen = question?.options.findIndex(([key]) => key === keyOf(event)) ?? -1;
-    if (chosen < 0 || event.ctrlKey || event.metaKey) return;
-    event.preventDefault(); // space and the arrows would scroll
-    if (event.repeat || !(event.timeStamp >= askedAt)) return;
-    response.answers.push(chosen);
-    response.times.push((event.timeStamp - askedAt) / 1000);
-    askedAt = event.timeStamp;
-    if (response.answers.length < questions.length) ask(questions[response.answers.length]);
-    finish();
-  };
-  addEventListener("keydown", onKey, { signal });
+  document.addEventListener("visibilitychange", onVisibility, { signal });
+  connection.addEventListener("lost", onLost);
+  onKey(signal, onPress);
 }
 
 function marked(screen) {
@@ -65,5 +116,15 @@ function marked(screen) {
   keys.append(el("strong", { className: screen.good ? "good" : "bad" }, screen.text));
 }
 
-export const SCREENS = { stimulus, marked };
+function ready({ done, practice }, { answer, signal }) {
+  onKey(signal, (key) => key === "space" && answer());
+  card(
+    "centred keyed",
+    heading(practice ? "Ready to practise?" : "Ready?"),
+    line(done[0] > 0 ? `You have done ${done[0]} of ${done[1]} rounds. Rest if you like.` : `Rounds in this part: ${done[1]}.`),
+    buttons(button("Continue (space)", () => answer())),
+  );
+}
+
+export const SCREENS = { stimulus, marked, ready };
 export const MESSAGES = {};

@@ -1,86 +1,107 @@
-import { button, buttons, card, clock, el, paragraphs } from "./dom.js";
+import { callBack } from "./attention.js";
+import { button, buttons, card, clock, el, heading, line, prose } from "./dom.js";
+import { onKey } from "./keys.js";
+import { illustration } from "./painter.js";
 
-const heading = (text) => el("h1", {}, text);
 const ENDINGS = {
   completed: ["All done", "Thank you for taking part."],
   no_consent: ["You did not consent", "Nothing more is needed from you."],
   failed_check: ["The study has ended", "Some answers about the instructions were still wrong, so you cannot go on."],
+  full: ["The study is full", "We are sorry. The last place has just been taken."],
   no_partner: ["No partner came", "We are sorry that nobody joined in time."],
   partner_left: ["Your partner has left", "We are sorry. The study cannot go on without them."],
-  dropped: ["The study has ended", "You were away or disconnected for too long."],
+  dropped: ["The study has ended", "You were away or disconnected for too long, or too often."],
 };
 
-function instructions({ title, pages, questions, attempts_left }, { answer }) {
+// A screen that only the space bar gets past, which shows that somebody is at a keyboard.
+export function pressSpace(signal, action, ...children) {
+  const pressed = new AbortController();
+  signal.addEventListener("abort", () => pressed.abort());
+  onKey(pressed.signal, (key) => {
+    if (key !== "space") return;
+    pressed.abort();
+    action();
+  });
+  card("centred keyed", ...children, el("p", { className: "call" }, "Press the ", el("kbd", {}, "space bar"), " to go on."));
+}
+
+function consent({ title, html }, { answer, signal }) {
+  const ask = () => {
+    document.body.dataset.screen = "consent";
+    const choice = (label, agree, kind) => button(label, () => answer({ agree }), kind);
+    card("", heading(title), prose(html), buttons(choice("I do not agree", false, "plain"), choice("I agree", true)));
+  };
+  if (!navigator.maxTouchPoints && !matchMedia("(pointer: coarse)").matches) return ask();
+  document.body.dataset.screen = "keyboard";
+  const advice = "If this device has none, open the same link on a computer. You lose nothing by doing so.";
+  pressSpace(signal, ask, heading("This study needs a keyboard"), line(advice));
+}
+
+function instructions({ title, pages, questions, failed, attempts }, { answer }) {
+  const tries = `You have ${attempts - failed} ${attempts - failed === 1 ? "try" : "tries"}${failed ? " left" : ""}.`;
+  const groups = questions.map(({ question, options }, index) => {
+    const option = (value) => el("label", {}, el("input", { type: "radio", name: `q${index}`, value, required: true }), value);
+    return el("fieldset", {}, el("legend", {}, question), options.map(option));
+  });
+  const form = el("form", { className: "check", onsubmit: (event) => event.preventDefault() }, groups);
+  const submit = () => form.reportValidity() && answer({ answers: [...new FormData(form).values()] });
+  const showQuestions = () => {
+    const back = pages.length > 0 && button("Read again", () => showPage(0), "plain");
+    const advice = `${tries} You may read the instructions again before you answer.`;
+    card("wide", heading("A quick check"), line(advice, "soft"), form, buttons(back, button("Submit", submit)));
+  };
   const showPage = (index) => {
     if (index === pages.length) return questions.length ? showQuestions() : answer({ answers: [] });
-    const last = index === pages.length - 1 && !questions.length;
+    const { html, picture } = pages[index];
+    const isLast = index === pages.length - 1 && !questions.length;
     card(
-      "",
+      picture ? "wide" : "",
       heading(title),
-      attempts_left && el("p", { className: "warning" }, `Not every answer was right. Please read again. Tries left: ${attempts_left}.`),
-      paragraphs(pages[index]),
-      el("p", { className: "soft" }, `Page ${index + 1} of ${pages.length}`),
-      buttons(index > 0 && button("Back", () => showPage(index - 1), "plain"), button(last ? "Start" : "Next", () => showPage(index + 1))),
+      failed > 0 && line(`Not every answer was right. Please read again. ${tries}`, "warning"),
+      picture ? el("div", { className: "illustrated" }, prose(html), illustration(picture)) : prose(html),
+      buttons(
+        line(`Page ${index + 1} of ${pages.length}`, "soft"),
+        index > 0 && button("Back", () => showPage(index - 1), "plain"),
+        button(isLast ? "Start" : "Next", () => showPage(index + 1)),
+      ),
     );
-  };
-  const showQuestions = () => {
-    const option = (name, value) => el("label", {}, el("input", { type: "radio", name, value, required: true }), value);
-    const groups = questions.map(({ question, options }, index) =>
-      el("fieldset", {}, el("legend", {}, question), options.map((value) => option(`q${index}`, value))),
-    );
-    const back = pages.length > 0 && button("Back", () => showPage(pages.length - 1), "plain");
-    const form = el("form", {}, groups, buttons(back, el("button", {}, "Submit")));
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      answer({ answers: [...new FormData(form).values()] });
-    };
-    card("", heading("A quick check"), form);
   };
   showPage(0);
 }
 
-function done({ outcome, code, bonus, prolific, again }, { startAgain }) {
+function done({ outcome, debrief, successes, code, action, bonus, prolific, again }, { note, startAgain }) {
   const [title, text] = ENDINGS[outcome];
   const href = `https://app.prolific.com/submissions/complete?cc=${encodeURIComponent(code)}`;
-  card(
-    "centred",
-    heading(title),
-    el("p", {}, text),
-    bonus && el("p", {}, `${outcome === "completed" ? "Your bonus" : "Your payment"}: ${bonus}`),
-    el("p", { className: "soft" }, "Your completion code"),
-    el("p", { className: "big", id: "code" }, code),
-    buttons(prolific && el("a", { className: "button", href }, "Return to Prolific"), again && button("Play again", startAgain)),
-  );
-}
-
-function ready({ done, seconds }, { answer, signal }) {
-  addEventListener("keydown", (event) => event.code === "Space" && !event.repeat && answer(), { signal });
-  card(
-    "centred",
-    heading("Ready?"),
-    done?.[0] > 0 && el("p", {}, `You have done ${done[0]} of ${done[1]} rounds. Rest if you like.`),
-    seconds !== undefined && [el("p", {}, "Go on before the time runs out, or the study ends."), clock(seconds, signal)],
-    buttons(button("Continue (space)", () => answer())),
-  );
-}
-
-const timed = (title, text) => ({ seconds }, { signal }) => card("centred", heading(title), el("p", {}, text), clock(seconds, signal));
-const plain = ({ text }) => card("centred", el("p", {}, text));
-
-export const SCREENS = {
-  consent: ({ title, text }, { answer }) =>
+  const isApproved = action === "approve";
+  const payment = isApproved ? `Your bonus: ${bonus}` : `You will be paid ${bonus}, in place of the advertised reward.`;
+  const showCode = () => {
+    document.body.dataset.screen = "done";
     card(
-      "",
+      "centred",
       heading(title),
-      paragraphs(text),
-      buttons(button("I do not agree", () => answer({ agree: false }), "plain"), button("I agree", () => answer({ agree: true }))),
-    ),
-  instructions,
-  ready,
-  done,
-  waiting: timed("Looking for a partner", "Please keep this page open. The game starts as soon as you have one."),
-  paused: timed("Waiting for your partner", "Their connection dropped. An unfinished trial will start again."),
-  break: timed("Take a break", "Please stay near this page."),
-  message: plain,
-  refused: plain,
+      line(successes === null ? text : `${text} You had ${successes} ${successes === 1 ? "success" : "successes"}.`),
+      bonus && line(payment),
+      prolific && !isApproved && line("On Prolific, please return your submission. That is not a rejection."),
+      line(prolific ? "Your completion code for Prolific:" : "If you were asked for a completion code, it is:", "soft"),
+      el("p", { className: "big", id: "code" }, code),
+      buttons(prolific && el("a", { className: "button", href }, "Return to Prolific"), again && button("Play again", startAgain)),
+    );
+    note();
+  };
+  if (!debrief) return showCode();
+  document.body.dataset.screen = "debrief";
+  card("", heading("About this study"), prose(debrief), buttons(button("Show my completion code", showCode)));
+}
+
+// `wording` has a title and a text for each reason that the server may give.
+export const presenceCheck = (wording) => ({ reason, seconds, practice }, { answer, signal }) => {
+  const [title, text] = wording[reason];
+  const accept = () => {
+    answer();
+    card("centred", line("One moment..."));
+  };
+  callBack(`▶ ${title}`, signal);
+  pressSpace(signal, accept, heading(title), line(text), practice && line("This part is practice."), clock(seconds, signal));
 };
+
+export const SCREENS = { consent, instructions, done, refused: ({ text }) => card("centred", line(text)) };

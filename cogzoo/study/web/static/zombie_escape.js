@@ -1,20 +1,21 @@
 // Draws the server's frames. It knows no rule: it only carries motion forward between frames, and by the round
 // trip, so that what is on the screen is where things will be when a key pressed now arrives.
-import { COLOURS, animate, card, disc, el, keyHelp, stage, write } from "./dom.js";
+import { COLOURS, animate, disc, keyHelp, stage, write } from "./dom.js";
+import { keyOf } from "./keys.js";
+import * as pages from "./zombie_pages.js";
 
-const SEATS = [COLOURS.red, COLOURS.blue];
-const DIRECTIONS = { KeyF: -1, ArrowLeft: -1, KeyJ: 1, ArrowRight: 1 };
+const DIRECTIONS = { f: -1, left: -1, j: 1, right: 1 };
 const LONGEST_GUESS = 0.35; // seconds
 const EASING = 0.05; // seconds over which a correction is spread
 
-const held = new Set();
+const held = new Map(); // each key's direction, by its place on the keyboard
 let turns = [{ at: 0, direction: 0 }]; // this player's recent changes of direction
 let report = null;
 let latest, previous, shown;
 let roundTrip = 0;
 
 function steer() {
-  const direction = Math.sign([...held].reduce((sum, code) => sum + DIRECTIONS[code], 0));
+  const direction = Math.sign([...held.values()].reduce((sum, each) => sum + each, 0));
   if (direction === turns.at(-1).direction) return;
   turns = [...turns.slice(-20), { at: performance.now() / 1000, direction }];
   report?.({ type: "move", value: direction + 1 });
@@ -26,9 +27,8 @@ function release() {
 }
 
 addEventListener("keydown", (event) => {
-  if (!(event.code in DIRECTIONS) || event.ctrlKey || event.metaKey) return;
-  if (document.body.dataset.screen === "trial") event.preventDefault();
-  held.add(event.code);
+  if (!(keyOf(event) in DIRECTIONS)) return;
+  held.set(event.code, DIRECTIONS[keyOf(event)]);
   steer();
 });
 addEventListener("keyup", (event) => held.delete(event.code) && steer());
@@ -78,13 +78,13 @@ function draw(pen, scene, banner, bannerColour) {
   pen.fillRect(cure - 2, 72, 4, height);
   tally(pen, 24, "Success:", scene.wins, COLOURS.green, "needed");
   tally(pen, 52, "Fail:", scene.losses, COLOURS.red, "allowed");
-  write(pen, `Environment: ${scene.environment[0]} out of ${scene.environment[1]}`, width - 16, 24, { align: "right" });
+  write(pen, `${scene.practice ? "Practice environment" : "Environment"}: ${scene.environment[0]} out of ${scene.environment[1]}`, width - 16, 24, { align: "right" });
   if (scene.bonus) write(pen, `Bonus: ${scene.bonus}`, width - 16, 52, { align: "right", colour: COLOURS.grey });
   if (banner) write(pen, banner, width / 2, 150, { size: 56, colour: bannerColour });
   if (!shown) return;
   for (const seat of [0, 1].filter((each) => latest.alive[each])) {
-    disc(pen, shown[seat], scene.y[seat], 8, SEATS[seat]);
-    write(pen, seat === scene.seat ? "self" : "partner", shown[seat], scene.y[seat] + 44 * seat - 22, { size: 16, colour: COLOURS.grey });
+    disc(pen, shown[seat], scene.y[seat], 8, pages.SEATS[seat]);
+    write(pen, seat === scene.seat ? "you" : "partner", shown[seat], scene.y[seat] + 44 * seat - 22, { size: 19 });
   }
   const [x, y] = shown.slice(2);
   const away = Math.atan2(latest.zombie[1] - scene.y[latest.target], latest.zombie[0] - latest.x[latest.target]);
@@ -117,20 +117,9 @@ function trial(scene, { send, signal }) {
   });
 }
 
-function announce({ seat, speeds, environment }) {
-  const row = (index) => {
-    const bar = el("div", { className: "bar" });
-    Object.assign(bar.style, { width: `${(100 * speeds[index]) / Math.max(...speeds)}%`, background: SEATS[index] });
-    return el("div", { className: "speed" }, index === seat ? "You" : "Partner", bar, el("span", {}, `${Math.round(speeds[index])} px/s`));
-  };
-  const gap = speeds[seat] - speeds[1 - seat];
-  const words = gap ? `You are ${gap > 0 ? "faster" : "slower"} than your partner.` : "You are as fast as your partner.";
-  card("centred", el("h1", {}, `Environment ${environment[0]} of ${environment[1]}`), el("p", {}, words), row(0), row(1));
-}
-
 export const MESSAGES = { frame: receiveFrame };
 export const SCREENS = {
-  announce,
+  ...pages.SCREENS,
   trial,
   feedback: (scene) => draw(field(scene), scene, scene.success ? "Success!" : "Caught", scene.success ? COLOURS.green : COLOURS.red),
 };

@@ -1,27 +1,41 @@
-"""Agent partners live in a process of their own, where a slow or failing one cannot hold up the server."""
+"""Each agent lives in processes of its own, where a slow or failing one holds up neither the server nor another."""
 
 import asyncio
 import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.managers import BaseManager
-from typing import Any
+from typing import Any, NamedTuple
+
+from joblib import cpu_count
 
 from cogzoo.envs.zombie_escape import STAY
 from cogzoo.study.match import Match
 from cogzoo.support.rows import Row
 
 PATIENCE = 20.0  # seconds for which an agent may keep its partner waiting
+MOST_PROCESSES = 4  # for one agent, and no more than there are cores
 
 
-class _Seat:
+class Seat(NamedTuple):
+    agent: str
+    seat: int
+    conditions: list[object]
+    seed: int
+    rules: Row
+    played: list[Row]
+
+
+class _Seated:
     """Follows the server's game in a copy of it, so only actions cross between the processes."""
 
-    def __init__(self, conditions: list[str], seed: int, agent: str, seat: int, played: list[Row]) -> None:
-        self.match, self.seat = Match(conditions, seed, [None, agent] if seat else [agent, None]), seat
-        self.match.catch_up(played)
+    def __init__(self, seat: Seat) -> None:
+        agents = [None, seat.agent] if seat.seat else [seat.agent, None]
+        self.match, self.seat = Match(seat.conditions, seat.seed, agents, **seat.rules), seat.seat
+        self.match.catch_up(seat.played)
 
     def advance(self, ticks: list[tuple[int, int]]) -> int:
         for actions in ticks:
@@ -33,7 +47,7 @@ class _Manager(BaseManager):
     pass
 
 
-_Manager.register("Seat", _Seat)
+_Manager.register("Seated", _Seated)
 
 
 def _live_with_the_server(agent: str) -> None:
@@ -44,26 +58,47 @@ def _live_with_the_server(agent: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    _Seat(["P1"], 0, agent, 0, []).advance([(STAY, STAY)])  # loads the compiled code before anyone waits for it
+    _Seated(Seat(agent, 0, ["P1"], 0, {}, [])).advance([(STAY, STAY)])  # loads compiled code before anyone waits for it
 
 
-class AgentHost:
+class _Host:
+    """One process, which starts when it is first needed, and again if an agent takes it down."""
+
     def __init__(self, agent: str) -> None:
         self.agent, self._starting = agent, threading.Lock()
-        self._start()
+        self._manager: Any = None
+        self.partners: set[AgentPartner] = set()
 
-    def _start(self) -> None:
-        self._manager: Any = _Manager(ctx=multiprocessing.get_context("spawn"))
-        self._manager.start(_live_with_the_server, (self.agent,))
-
-    def seat(self, *arguments: object) -> _Seat:
+    def start(self) -> None:
         with self._starting:
-            if not multiprocessing.active_children():  # an agent took the whole process down
-                self._start()
-        return self._manager.Seat(*arguments)
+            if self._manager is None or not self._manager._process.is_alive():
+                manager = _Manager(ctx=multiprocessing.get_context("spawn"))
+                manager.start(_live_with_the_server, (self.agent,))
+                self._manager = manager
+
+    def seat(self, seat: Seat) -> _Seated:
+        self.start()
+        return self._manager.Seated(seat)
 
     def close(self) -> None:
-        self._manager.shutdown()
+        if self._manager:
+            self._manager.shutdown()
+
+
+class AgentHosts:
+    def __init__(self, agents: Iterable[str]) -> None:
+        self._hosts: dict[str, list[_Host]] = {}
+        for agent in agents:
+            self.least_busy(agent).start()
+
+    def least_busy(self, agent: str) -> _Host:
+        hosts = self._hosts.setdefault(agent, [_Host(agent) for _ in range(min(cpu_count(), MOST_PROCESSES))])
+        return min(hosts, key=lambda host: len(host.partners))
+
+    def close(self) -> None:
+        for hosts in self._hosts.values():
+            for host in hosts:
+                host.close()
 
 
 class AgentFailed(Exception):
@@ -73,9 +108,10 @@ class AgentFailed(Exception):
 class AgentPartner:
     """`action` is the agent's latest choice. While it is still thinking, that key stays down."""
 
-    def __init__(self, host: AgentHost, *arguments: object) -> None:
-        self._thread = ThreadPoolExecutor(1)
-        self._seat = self._thread.submit(host.seat, *arguments)
+    def __init__(self, hosts: AgentHosts, seat: Seat) -> None:
+        self._thread, self._host = ThreadPoolExecutor(1), hosts.least_busy(seat.agent)
+        self._host.partners.add(self)
+        self._seat = self._thread.submit(self._host.seat, seat)
         self._unsent: list[tuple[int, int]] = []
         self._call: Future[int] = Future()
         self.action, self.late_ticks = STAY, 0
@@ -107,4 +143,5 @@ class AgentPartner:
             self._send()
 
     def close(self) -> None:
+        self._host.partners.discard(self)
         self._thread.shutdown(wait=False, cancel_futures=True)

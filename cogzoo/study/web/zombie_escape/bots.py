@@ -20,7 +20,8 @@ class DyadBot(Bot):
 
     async def on_screen(self, screen: Row) -> None:
         if screen["kind"] == "feedback":
-            self.played = self.marked = screen["played"]
+            self.played += 1
+            self.marked += 1
             self.wins += screen["success"]
         elif screen["kind"] == "trial":
             self._now, self._future = ZombieEscape().blank_trials(1), ZombieEscape().blank_trials(1)

@@ -4,15 +4,18 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Callable
+from typing import NoReturn, cast
 
 from cogzoo.envs.zombie_escape import rules
+from cogzoo.envs.zombie_escape.replay import LETTERS
 from cogzoo.models.roles import LOSSES_ALLOWED
 from cogzoo.study.match import Match
-from cogzoo.study.store import change, insert
+from cogzoo.study.store import Statement, change, insert
+from cogzoo.study.web.design import Block
 from cogzoo.study.web.participant import Link, Participant
 from cogzoo.study.web.running import RunningStudy
-from cogzoo.study.web.zombie_escape.agent_host import AgentFailed, AgentHost, AgentPartner
+from cogzoo.study.web.zombie_escape.agent_host import AgentFailed, AgentHosts, AgentPartner, Seat
+from cogzoo.study.web.zombie_escape.presence import Left, Presence
 from cogzoo.study.web.zombie_escape.settings import Dyads
 from cogzoo.support.rows import Row
 
@@ -23,10 +26,6 @@ AGENT_TRIES = 3  # at one trial; a failure may be a passing one, or another dyad
 
 
 class _Interrupted(Exception):
-    pass
-
-
-class _Left(Exception):
     def __init__(self, people: list[Participant]) -> None:
         self.people = people
 
@@ -35,65 +34,83 @@ class Dyad:
     def __init__(
         self,
         running: RunningStudy,
-        settings: Dyads,
-        agent_host: Callable[[], AgentHost],
+        block: Block,
+        hosts: AgentHosts,
         row: Row,
         people: list[Participant],
-        stored: list[Row],
+        played: list[Row],
     ) -> None:
-        self.running, self.settings, self.agent_host, self.row, self.people = running, settings, agent_host, row, people
-        self.played = [each["data"] for each in stored if each["finished"]]
+        self.running, self.block, self.hosts, self.row, self.people = running, block, hosts, row, people
+        self.settings, self.played = cast(Dyads, block.settings), played
+        self.presence = Presence(people, self.settings)
         self.agent: AgentPartner | None = None
         self._set_up()
-        self.interruptions = dict.fromkeys(people, 0)
-        self.rested_before = self.match.order if stored and not stored[-1]["finished"] else 0
 
     def _set_up(self) -> None:
         """The game and its agent as they stood after the last finished trial."""
         conditions, seed = json.loads(self.row["conditions"]), self.row["seed"]
-        self.match = Match(conditions, seed)
+        self.match = Match(conditions, seed, **self.settings.rules)
         self.match.catch_up(self.played)
         if self.agent:
             self.agent.close()
         if name := self.row["agent"]:
-            seat = 1 - self.people[0].row["seat"]
-            self.agent = AgentPartner(self.agent_host(), conditions, seed, name, seat, list(self.played))
+            seat = Seat(name, 1 - self.people[0].row["seat"], conditions, seed, self.settings.rules, list(self.played))
+            self.agent = AgentPartner(self.hosts, seat)
 
-    async def run(self) -> None:
-        outcomes = dict.fromkeys(self.people, "completed")
+    async def run(self) -> bool:
+        """Whether they played to the end."""
+        running = self.running
         try:
             await self._play()
-        except _Left as left:
-            outcomes = {person: "dropped" if person in left.people else "partner_left" for person in self.people}
+        except Left as left:
+            outcomes = dict.fromkeys(left.people, "dropped")
+            stayed = [person for person in self.people if person not in outcomes]
+            if self.played:
+                await running.finish(outcomes | dict.fromkeys(stayed, "partner_left"))
+            else:
+                await running.finish(
+                    outcomes, *(running.move(each, phase="waiting", dyad=None, seat=None) for each in stayed)
+                )
+            return False
         except AgentFailed as error:
             logging.getLogger("cogzoo").error("The agent in dyad %s failed: %s", self.row["id"], error)
-            outcomes = dict.fromkeys(self.people, "partner_left")
+            await running.finish(dict.fromkeys(self.people, "partner_left"))
+            return False
         finally:
             if self.agent:
                 self.agent.close()
-        await self.running.finish(outcomes, self.match.successes, self.match.order)
+        return True
 
     async def _play(self) -> None:
         announced, failures = -1, 0
+        voided_by: list[Participant] | None = [] if self.row["was_cut_off"] else None  # empty if by none of them
         while not (match := self.match).finished and not 0 < self.settings.max_trials <= match.played:
             every = self.settings.break_every
-            if every and match.order % every == 0 and match.trial == 1 and match.order > self.rested_before:
-                await self._rest()
-            await self._wait_for_everyone()
-            if announced != match.order:
-                announced = match.order
-                await self._pause("announce", self.settings.announce_seconds)
-                await self._wait_for_everyone()
+            if every and match.order % every == 0 and match.trial == 1 and match.order > self.row["rested"]:
+                await self.presence.rest()
+                self.row["rested"] = match.order
+                await self.running.store.commit(change("dyads", self.row["id"], rested=match.order))
+            while await self.presence.wait_for_everyone() or announced != match.order or voided_by is not None:
+                await self._announce(voided_by)
+                announced, voided_by = match.order, None
             try:
                 await self._trial()
                 failures = 0
-            except _Interrupted:
-                announced = -1
+            except _Interrupted as interruption:
+                voided_by = interruption.people
+                self.presence.cut_off.update(voided_by)
             except AgentFailed:
-                announced, failures = -1, failures + 1
+                voided_by, failures = [], failures + 1
                 if failures == AGENT_TRIES:
                     raise
                 await asyncio.to_thread(self._set_up)
+
+    async def _announce(self, voided_by: list[Participant] | None) -> None:
+        for person in self.people:
+            cause = "you" if person in (voided_by or []) else "partner" if voided_by else "server"
+            voided = {"by": cause, "interruptions": [person.row["interruptions"], self.settings.max_interruptions]}
+            person.show("announce", voided=None if voided_by is None else voided, **self._scene(person))
+        await asyncio.sleep(self.settings.announce_seconds)
 
     def _scene(self, person: Participant) -> Row:
         game, match = self.match.game, self.match
@@ -106,7 +123,8 @@ class Dyad:
             "wins": [int(game["wins"]), rules.WINS_NEEDED],
             "losses": [int(game["losses"]), LOSSES_ALLOWED],
             "environment": [match.order + 1, len(match.conditions)],
-            "bonus": self.running.money(self.running.bonus("completed", match.successes, match.order)),
+            "bonus": self.running.earned(person),
+            "practice": self.block.practice,
             "frame": self._frame(),
         }
 
@@ -126,52 +144,21 @@ class Dyad:
             "target": int(game["target"]),
         }
 
-    async def _pause(self, kind: str, seconds: float) -> None:
-        for person in self.people:
-            person.show(kind, seconds, **self._scene(person))
-        await asyncio.sleep(seconds)
-
-    async def _wait_for_everyone(self) -> None:
-        limit, told = self.settings.reconnect_seconds, False
-        while absent := [person for person in self.people if not person.link]:
-            left = min(person.left_at for person in absent) + limit - time.monotonic()
-            if left <= 0:
-                raise _Left(absent)
-            if not told:
-                for person in self.people:
-                    person.show("paused", left)
-            told = True
-            await asyncio.sleep(0.1)
-
-    async def _rest(self) -> None:
-        settings, self.rested_before = self.settings, self.match.order
-        await self._pause("break", settings.break_seconds)
-        extra = settings.longest_break_seconds - settings.break_seconds
-
-        async def ready(person: Participant) -> bool:
-            try:
-                await asyncio.wait_for(person.ask("ready", seconds=extra), extra)
-            except TimeoutError:
-                return False
-            person.show("message", text="Waiting for your partner to end the break...")
-            return True
-
-        answers = await asyncio.gather(*map(ready, self.people))
-        if not all(answers):
-            raise _Left([person for person, answered in zip(self.people, answers, strict=True) if not answered])
-
     async def _trial(self) -> None:
         store, match, links = self.running.store, self.match, [person.link for person in self.people]
         names = {f"player_{seat}": f"agent:{self.row['agent']}" for seat in range(2)}
         names |= {f"player_{person.row['seat']}": f"human:{person.id}" for person in self.people}
-        heading = {"dyad": self.row["id"], **names, "started": round(time.time(), 3)}
+        heading = {"dyad": self.row["id"], **self.block.columns(), **names, "started": round(time.time(), 3)}
+        heading["stand_in"] = bool(self.agent) and self.settings.partner == "human"
         trial_id = await store.commit(insert("trials", owner=self.row["id"], data=json.dumps(heading | match.record())))
-        scenes, hidden = [self._scene(person) for person in self.people], [0, 0]
+        scenes, hidden, order = [self._scene(person) for person in self.people], [0, 0], match.order
         for person in self.people:
             person.pings, person.round_trips = {}, []
         if self.agent:
             await self.agent.begin()
-        await self._pause("trial", self.settings.countdown_seconds)
+        for person in self.people:
+            person.show("trial", self.settings.countdown_seconds, **self._scene(person))
+        await asyncio.sleep(self.settings.countdown_seconds)
         record, due = None, time.monotonic()
         while not record and not (gone := self._gone(links)):
             record = self._tick(hidden)
@@ -187,20 +174,33 @@ class Dyad:
             trips = next((person.round_trips for person in self.people if person.row["seat"] == seat), [])
             timing |= {f"round_trips_ms_{seat}": " ".join(map(str, trips)), f"hidden_ticks_{seat}": hidden[seat]}
         data = json.dumps(heading | (record or match.record()) | timing)
-        await store.commit(change("trials", trial_id, finished=not gone, data=data))
         if gone or not record:
-            await asyncio.to_thread(self._set_up)
-            self._count_interruption(gone)
-            raise _Interrupted
+            await self._void(change("trials", trial_id, data=data), gone)
+        tallies = (
+            self.running.count_trial(person, self.block.practice, record["success"], match.order - order)
+            for person in self.people
+        )
+        await store.commit(change("trials", trial_id, finished=True, data=data), *tallies)
         self.played.append(record)
-        bonus = self.running.money(self.running.bonus("completed", match.successes, match.order))
+        await self._give_feedback(record, scenes)
+
+    async def _void(self, trial: Statement, gone: list[Participant]) -> NoReturn:
+        """Reloading voids a trial, so there is a limit to how often one person may."""
+        counts = [self.running.move(person, interruptions=person.row["interruptions"] + 1) for person in gone]
+        await self.running.store.commit(trial, *counts)
+        if too_often := [person for person in gone if person.row["interruptions"] > self.settings.max_interruptions]:
+            raise Left(too_often)
+        await asyncio.to_thread(self._set_up)
+        raise _Interrupted(gone)
+
+    async def _give_feedback(self, record: Row, scenes: list[Row]) -> None:
+        idle_losses = self.presence.idle_losses
         for person, scene in zip(self.people, scenes, strict=True):
+            stood_still = set(record[f"actions_{person.row['seat']}"]) == {LETTERS[rules.STAY]}
+            idle_losses[person] = idle_losses[person] + 1 if stood_still and not record["success"] else 0
             scene["wins" if record["success"] else "losses"][0] += 1
-            person.show(
-                "feedback",
-                None,
-                **scene | {"success": record["success"], "bonus": bonus, "frame": None, "played": match.played},
-            )
+            scene |= {"success": record["success"], "bonus": self.running.earned(person), "frame": None}
+            person.show("feedback", **scene)
         await asyncio.sleep(self.settings.feedback_seconds)
 
     def _gone(self, links: list[Link | None]) -> list[Participant]:
@@ -208,13 +208,6 @@ class Dyad:
             if person.link and person.pings and time.monotonic() - next(iter(person.pings.values())) > LONGEST_SILENCE:
                 person.disconnect(person.link)
         return [person for person, link in zip(self.people, links, strict=True) if person.link is not link]
-
-    def _count_interruption(self, gone: list[Participant]) -> None:
-        """Reloading voids a trial, so there is a limit to how often one person may."""
-        for person in gone:
-            self.interruptions[person] += 1
-        if too_often := [person for person in gone if self.interruptions[person] > self.settings.max_interruptions]:
-            raise _Left(too_often)
 
     def _tick(self, hidden: list[int]) -> Row | None:
         actions = [self.agent.poll() if self.agent else rules.STAY] * 2

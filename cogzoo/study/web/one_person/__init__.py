@@ -1,0 +1,1 @@
+"""The default `study`: one person answers each step with keys, at their own pace."""
