@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cogzoo.cli import agents, benchmarks, fitting, people, recordings, reproduce, training, zombie_escape
+from cogzoo.cli import agents, benchmarks, fitting, people, recordings, reproduce, training, versus, zombie_escape
 from cogzoo.cli.output import fail, print_notices
 from cogzoo.support.blame import place_in_user_code
 from cogzoo.support.extras import MissingExtraError
@@ -26,6 +26,7 @@ app.add_typer(recordings.app)
 app.add_typer(zombie_escape.app)
 app.add_typer(fitting.app)
 app.add_typer(people.app)
+app.add_typer(versus.app)
 app.add_typer(benchmarks.app)
 app.add_typer(reproduce.app, name="reproduce")
 

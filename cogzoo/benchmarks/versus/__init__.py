@@ -1,0 +1,1 @@
+"""People beside agents, on the trials that those people played."""
