@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -18,12 +18,9 @@ from platformdirs import user_cache_path
 
 from cogzoo.support.sources import source_digest
 
-Array: TypeAlias = npt.NDArray[Any]
-Record: TypeAlias = Any  # one element of a structured array; kernels read its fields as attributes
-Field: TypeAlias = tuple[str, str] | tuple[str, str, int | tuple[int, ...]]  # of a NumPy record: name, type, shape
-
-_Result = TypeVar("_Result")
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+type Array = npt.NDArray[Any]
+type Record = Any  # one element of a structured array; kernels read its fields as attributes
+type Field = tuple[str, str] | tuple[str, str, int | tuple[int, ...]]  # of a NumPy record: name, type, shape
 
 
 def record_type(fields: Iterable[Field]) -> np.dtype:
@@ -41,41 +38,41 @@ _njit: Callable[..., Any] = partial(numba.njit, error_model="numpy")
 _config: Any = numba.config  # its attributes are made at run time
 
 
-def jit(function: _Function) -> _Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function with numba on first use, and keep the result on disk until its sources change."""
     return _cached(function)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """As `jit`, and faster, for a function that creates no array. It may call `jit` functions that do."""
     return _cached(function, _nrt=False)
 
 
-def vectorised(function: _Function) -> _Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """As `jit`, but sums may be taken in another order, which lets a loop work on several values at once."""
     return _cached(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-def inline(function: _Function) -> _Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """For the small steps of a hot loop, where a call would cost as much as the work. They must create no array."""
     return _njit(function, forceinline=True, no_cfunc_wrapper=True)
 
 
-def template(function: _Function) -> _Function:
+def template[Function: Callable[..., Any]](function: Function) -> Function:
     """For a loop that takes compiled functions as arguments. It is pasted into its caller, which can then be cached."""
     return _njit(function, inline="always")
 
 
 @cache
-def without_gil(compiled: _Function) -> _Function:
+def without_gil[Function: Callable[..., Any]](compiled: Function) -> Function:
     """A twin of a `kernel` that lets other threads run meanwhile. A short call would only lose its turn by that."""
     function = getattr(compiled, "py_func", compiled)
     twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ += "_without_gil"  # numba's cache goes by name
-    return cast(_Function, _cached(twin, _nrt=False, nogil=True))
+    return cast(Function, _cached(twin, _nrt=False, nogil=True))
 
 
-def _cached(function: _Function, **options: object) -> _Function:
+def _cached[Function: Callable[..., Any]](function: Function, **options: object) -> Function:
     options, folder = {"_nrt": True} | options, _cache_folder(function.__module__)
     if folder is None:
         return _njit(function, **options)
@@ -100,9 +97,9 @@ def _cache_folder(module: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def bound(
-    function: Callable[..., _Result], *arguments: object, later: tuple[object, ...] = ()
-) -> Callable[..., _Result]:
+def bound[Result](
+    function: Callable[..., Result], *arguments: object, later: tuple[object, ...] = ()
+) -> Callable[..., Result]:
     """A call with these first arguments that skips numba's dispatch, which is half the cost of a small kernel.
 
     Any further arguments must have exactly the types of the examples in `later`.

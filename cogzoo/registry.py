@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import gymnasium
 import pettingzoo
@@ -14,7 +14,7 @@ import pettingzoo
 from cogzoo import checks
 
 # A part is an object, or its "module:name", which is imported when the part is first needed.
-Part: TypeAlias = Any
+type Part = Any
 SHIPPED = Path(__file__).parent / "agents" / "shipped"
 
 

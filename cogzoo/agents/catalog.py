@@ -11,7 +11,7 @@ from copy import deepcopy
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from cogzoo import checks
 from cogzoo.agents import model_agent
@@ -27,9 +27,10 @@ from cogzoo.models import Guessing, Model
 from cogzoo.models.parameters import Parameters
 from cogzoo.registry import Declaration, declaration_of, declarations, resolve
 from cogzoo.support.notices import Notice
+from cogzoo.support.signatures import parameters_of
 
-Factory: TypeAlias = Callable[..., Agent]
-AgentSpec: TypeAlias = str | PathLike[str] | Agent | Policy | type[Model] | Factory
+type Factory = Callable[..., Agent]
+type AgentSpec = str | PathLike[str] | Agent | Policy | type[Model] | Factory
 
 
 def agent_names(task: Task) -> list[str]:
@@ -95,7 +96,7 @@ def _make(name: AgentSpec, factory: Factory, task: Task, arguments: dict[str, ob
         f"{getattr(name, '__name__', name)} must take the task and return a cogzoo.agents.Agent. "
         "To play by a function of the observations, wrap it in cogzoo.agents.from_function."
     )
-    parameters = list(inspect.signature(factory).parameters.values())[1:]
+    parameters = list(parameters_of(factory).values())[1:]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         checks.known(f"argument of {name}", arguments, [parameter.name for parameter in parameters])
     try:
@@ -166,7 +167,7 @@ def _from_file(path: Path) -> Factory:
 
 def _policy_agent(policy: Policy, task: Task, **arguments: object) -> Agent:
     agent_class: Factory = resolve(declaration_of(type(task)).policy_agent) or PolicyAgent
-    checks.known("argument of a policy", arguments, list(inspect.signature(agent_class).parameters)[2:])
+    checks.known("argument of a policy", arguments, list(parameters_of(agent_class))[2:])
     return agent_class(task, policy, **arguments)
 
 

@@ -115,7 +115,7 @@ class _Maker:
     def __call__(self, task: Task) -> Agent:
         return self.agent_class(task, self.function)
 
-    def __deepcopy__(self, memo: dict) -> "_Maker":
+    def __deepcopy__(self, memo: dict) -> _Maker:
         return self  # Gymnasium copies an environment's arguments, and the function may be a large model
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,14 +16,12 @@ from cogzoo.models.tables import needs_order, reads_tables, simulated_responses
 from cogzoo.randomness import as_seeds, keys, new_seeds
 from cogzoo.support.rows import Row
 
-_Model = TypeVar("_Model")
 
-
-class ModelAgent(Agent, Generic[_Model]):
+class ModelAgent[ModelT](Agent):
     remembers: Sequence[Field] = (("person", "i8"),)
     adapts = False
 
-    def __init__(self, task: Task, models: Sequence[_Model], per_seat: bool = False) -> None:
+    def __init__(self, task: Task, models: Sequence[ModelT], per_seat: bool = False) -> None:
         """Both seats of a dyad draw the same model, unless `per_seat`."""
         super().__init__(task)
         self.models, self.per_seat = models, per_seat
@@ -36,7 +34,7 @@ class ModelAgent(Agent, Generic[_Model]):
         """One seat's seed is also its dyad's, so a seat that chooses for itself derives another."""
         return keys(seeds, 7) if self.per_seat else as_seeds(seeds) & ~SEAT_BIT
 
-    def groups(self, rows: Array | None = None) -> Iterator[tuple[_Model, Array | slice]]:
+    def groups(self, rows: Array | None = None) -> Iterator[tuple[ModelT, Array | slice]]:
         """Each model, and where among `rows` (by default, all) it plays."""
         if len(self.models) == 1:
             yield self.models[0], slice(None)

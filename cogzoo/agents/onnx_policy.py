@@ -43,7 +43,7 @@ class OnnxPolicy(Policy):
         self.state_size, self.can_sample = sum(self._sizes), can_sample and not self._gives_actions
 
     @cached_property
-    def _session(self) -> "InferenceSession":
+    def _session(self) -> InferenceSession:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -93,7 +93,7 @@ class OnnxPolicy(Policy):
         save_policy(self, path, 2, {"can_sample": self.can_sample}, {"onnx": np.frombuffer(self.graph, np.uint8)})
 
 
-def _read_input(node: "NodeArg") -> _Input:
+def _read_input(node: NodeArg) -> _Input:
     free = [axis for axis, size in enumerate(node.shape) if not isinstance(size, int)]
     batch_axes = free or [axis for axis, size in enumerate(node.shape) if size == 1]
     if node.type not in _TYPES or len(free) > 1 or not batch_axes:

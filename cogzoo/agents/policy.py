@@ -75,7 +75,7 @@ class Policy(ABC):
         shape = self.observation_shape
         return (shape[0], shape[1]) if len(shape) == 3 else None
 
-    def __deepcopy__(self, memo: dict) -> "Policy":
+    def __deepcopy__(self, memo: dict) -> Policy:
         return self  # it never changes
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,10 +21,8 @@ from cogzoo.models.roles import HISTORY_FIELDS, RoleModel, forget, learn
 from cogzoo.models.tables import reads_tables
 from cogzoo.support.rows import Row
 
-_Model = TypeVar("_Model")
 
-
-class Chooser(ModelAgent[_Model]):
+class Chooser[ModelT](ModelAgent[ModelT]):
     """Chooses the baiter before each trial: as an agent of RoleChoice, or inside a simulated person."""
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """The dissertation's whole protocol, played by any pair of agents."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from cogzoo.randomness import derive_seeds
 DYADS_AT_ONCE = 512
 MAX_DYADS = 100_000
 _NAMES = np.array(list(CONDITIONS), object)
-Columns: TypeAlias = dict[str, Array]
+type Columns = dict[str, Array]
 
 
 class Experiment(NamedTuple):

@@ -46,7 +46,7 @@ def training(seed: int, seconds: float) -> Iterator[Row]:
         yield row | {"ours_over_theirs": rates[_OURS] / rates[name], "seconds": taken, "share_won": score}
 
 
-def _models(seed: int) -> dict[str, "BaseAlgorithm"]:
+def _models(seed: int) -> dict[str, BaseAlgorithm]:
     from stable_baselines3 import PPO
 
     from cogzoo.training import SeatVecEnv
@@ -76,15 +76,15 @@ def _models(seed: int) -> dict[str, "BaseAlgorithm"]:
     return models
 
 
-def _rollout(model: "BaseAlgorithm") -> int:
+def _rollout(model: BaseAlgorithm) -> int:
     return model.n_steps * model.n_envs  # type: ignore[attr-defined]
 
 
-def _learn(model: "BaseAlgorithm", rollouts: int) -> None:
+def _learn(model: BaseAlgorithm, rollouts: int) -> None:
     model.learn(rollouts * _rollout(model), log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
 
-def _time_to_win(model: "BaseAlgorithm", patience: float) -> tuple[float, float]:
+def _time_to_win(model: BaseAlgorithm, patience: float) -> tuple[float, float]:
     """The seconds that it trained, and its best share of trials won. It stops once that is 1, or at `patience`."""
     from cogzoo.training.recipe import recipe_for
 
@@ -102,7 +102,7 @@ def _time_to_win(model: "BaseAlgorithm", patience: float) -> tuple[float, float]
     return time.perf_counter() - start, best
 
 
-def _share_won(model: "BaseAlgorithm") -> float:
+def _share_won(model: BaseAlgorithm) -> float:
     from cogzoo.envs import make_batch
 
     games = 200

@@ -30,8 +30,8 @@ TaskOfData = Annotated[
 
 
 def fit_saved(
-    model: str, data: "Dataset", settings: "Settings", workers: "Workers", folds: int = 0, out: Path | None = None
-) -> "Fits":
+    model: str, data: Dataset, settings: Settings, workers: Workers, folds: int = 0, out: Path | None = None
+) -> Fits:
     from cogzoo.fitting import Fits, fit
     from cogzoo.fitting.runs import stored_settings
     from cogzoo.fitting.saved import default_path
@@ -107,7 +107,7 @@ def _number(value: float) -> str:
     return f"1-{1 - value:.0e}" if 0.999 < value < 1 else cell(value)
 
 
-def _show_fits(fits: "Fits", json: bool) -> None:
+def _show_fits(fits: Fits, json: bool) -> None:
     from cogzoo.fitting.fit_report import remarks
 
     rows = [dict(each) for each in fits.participants]

@@ -40,7 +40,7 @@ def read_pairs(pairs: list[str] | None) -> dict[str, object]:
 def _read_value(text: str) -> object:
     try:
         return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         items = re.split(r",(?![^(]*\))", text)  # not the commas inside an agent's arguments
         return [_read_value(item.strip()) for item in items] if len(items) > 1 else text
 

@@ -53,7 +53,7 @@ class ReportFolder:
             raise NotADirectoryError(f"{self.path} is a file, and --out must be a folder.")
 
 
-def present(report: "Report", folder: ReportFolder, as_json: bool = False, quiet: bool = False) -> None:
+def present(report: Report, folder: ReportFolder, as_json: bool = False, quiet: bool = False) -> None:
     page = report.save(folder.path, folder.overwrite)
     if as_json:
         show(report.rows(), as_json)

@@ -70,7 +70,7 @@ def record(
     note(f"With MINARI_DATASETS_PATH={folder.parent}, minari.load_dataset({folder.name!r}) reads it.")
 
 
-def _of_people(source: str, task: str | None, env_args: dict[str, object]) -> "Recording":
+def _of_people(source: str, task: str | None, env_args: dict[str, object]) -> Recording:
     from cogzoo.data import published
     from cogzoo.data.datasets import load
     from cogzoo.data.layout import layout_of

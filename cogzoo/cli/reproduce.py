@@ -52,7 +52,7 @@ def confidence_maps(out: ReportOut = None, overwrite: Overwrite = False, seed: S
     present(maps_report(seed), folder, json)
 
 
-def _load(source: str, task: str) -> "Dataset":
+def _load(source: str, task: str) -> Dataset:
     from cogzoo.fitting import load
 
     data = load(source)

@@ -122,7 +122,7 @@ def run_training(env_id: str, out: Path, **settings: Any) -> Row:
     return _row(trained) | {"seconds": seconds}
 
 
-def _run_seeds(env_id: str, out: Path, workers: "Workers", settings: Row) -> list[Row]:
+def _run_seeds(env_id: str, out: Path, workers: Workers, settings: Row) -> list[Row]:
     from cogzoo import training
 
     try:
@@ -135,6 +135,6 @@ def _run_seeds(env_id: str, out: Path, workers: "Workers", settings: Row) -> lis
     return [{"seed": settings.get("seed", 0) + index} | _row(each) for index, each in enumerate(runs)]
 
 
-def _row(trained: "Trained") -> Row:
+def _row(trained: Trained) -> Row:
     row = {"policy": str(trained.policy), "metric": trained.metric, "validation_score": trained.validation_score}
     return row | {"steps": trained.steps}

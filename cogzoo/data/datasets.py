@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,9 +44,9 @@ class Dataset:
     missed: int = 0
     extra_columns: Sequence[str] = ()
     options: Row = field(default_factory=dict)
-    whole: "Dataset | None" = field(default=None, repr=False)  # what `only` chose from
+    whole: Dataset | None = field(default=None, repr=False)  # what `only` chose from
 
-    def only(self, participants: Sequence[str]) -> "Dataset":
+    def only(self, participants: Sequence[str]) -> Dataset:
         """These participants' trials."""
         checks.known("participant", participants, list(self.trials["participant"].unique()))
         chosen = self.trials[self.trials["participant"].isin(participants)]
@@ -58,7 +58,7 @@ class Dataset:
             yield trials["participant"].iloc[0], trials.reset_index(drop=True)
 
 
-Source: TypeAlias = str | Path | pd.DataFrame | Dataset
+type Source = str | Path | pd.DataFrame | Dataset
 
 
 def load(source: Source, task: str | None = None, **options: Any) -> Dataset:

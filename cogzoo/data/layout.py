@@ -157,10 +157,12 @@ class OutcomeLayout(Layout):
                 return Episode(
                     player, np.array(parts["observations"]), np.array(parts["actions"]), np.array(parts["rewards"])
                 )
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise ValueError(f"The column steps is damaged in a trial of participant {player}.") from None
 
-        return Recording(self.declared.env_id, env_args, map(episode, trials["participant"], trials["steps"]))
+        return Recording(
+            self.declared.env_id, env_args, map(episode, trials["participant"], trials["steps"], strict=True)
+        )
 
 
 class StepLayout(Layout):

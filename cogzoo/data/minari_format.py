@@ -86,12 +86,12 @@ def _spec(recording: Recording, seats: int) -> EnvSpec | None:
     spec = replace(spec, kwargs=spec.kwargs | dict(recording.env_args))
     try:
         spec.to_json()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return spec
 
 
-def _buffer(episode: Episode, space: gymnasium.spaces.Box) -> "EpisodeBuffer":
+def _buffer(episode: Episode, space: gymnasium.spaces.Box) -> EpisodeBuffer:
     from minari.data_collector import EpisodeBuffer
 
     if episode.observations.shape[1:] != space.shape:
@@ -143,7 +143,7 @@ def _registered(env_id: str, source: str | Path) -> str:
     return env_id
 
 
-def _episodes(dataset: "MinariDataset") -> Iterator[Episode]:
+def _episodes(dataset: MinariDataset) -> Iterator[Episode]:
     players = [str(each.get("player", "")) for each in dataset.storage.get_episode_metadata(dataset.episode_indices)]
     for player, each in zip(players, dataset.iterate_episodes(), strict=True):
         yield Episode(player, each.observations, each.actions, each.rewards, bool(each.terminations[-1]))

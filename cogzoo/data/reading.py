@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TypeAlias
 
 from cogzoo import checks
 from cogzoo.models.observer import MAX_LEVELS
 from cogzoo.support.rows import Row, plain
 
-Gaussians: TypeAlias = Sequence[Sequence[float]]  # each category's mean and SD
+type Gaussians = Sequence[Sequence[float]]  # each category's mean and SD
 _FOR_EVERY_TASK = ("where", "columns")
 
 

@@ -108,7 +108,7 @@ class Session:
                 row["replay"] = json.dumps(self._setup | {"episode": episode, "actions": actions})
         return played, row
 
-    def feedback(self, step: PlayedStep) -> "Feedback":
+    def feedback(self, step: PlayedStep) -> Feedback:
         """What a person sees after a trial."""
         picture, right = self.game.feedback_picture(0) or self._shown, step.was_right
         if self.task.flashed:

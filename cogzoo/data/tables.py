@@ -98,7 +98,7 @@ def _csv_chunks(path: Path, encoding: str | None, separator: str, header: _Line,
                 numbers = first + np.arange(len(frame)) + line_breaks.cumsum() - line_breaks
                 if line_breaks.any():
                     _refuse_swallowed_rows(path, columns, numbers, separator, len(header.cells))
-                first += len(frame) + line_breaks.sum()
+                first += len(frame) + int(line_breaks.sum())
                 yield _Chunk(numbers, columns)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise ValueError(_parser_problem(path, str(error), header.number)) from None
@@ -162,7 +162,7 @@ def _from_workbook(path: Path, known: set[str]) -> Table:
         return _assemble(path, header, _sheet_chunks(sheets[title].values, header.line), beside_is_note=True)
 
 
-def _sheet_lines(rows: Iterable[Sequence[object]], width: int) -> Generator[_Line, None, None]:
+def _sheet_lines(rows: Iterable[Sequence[object]], width: int) -> Generator[_Line]:
     """The rows that are not blank. Whatever lies beyond `width` becomes one further cell."""
     for number, row in enumerate(rows, 1):
         if row.count(None) < len(row):

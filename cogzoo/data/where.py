@@ -30,7 +30,7 @@ def rows_where(table: Table, expression: str) -> Array:
     text = re.sub(r"`([^`]*)`", lambda match: "_" + re.sub(r"\W", "_", match[1]), expression.strip())
     try:
         return _holds(table, ast.parse(text, mode="eval").body)
-    except (SyntaxError, RecursionError, MemoryError):
+    except SyntaxError, RecursionError, MemoryError:
         raise ValueError(f"Cannot read --where {expression!r}. {_ADVICE}") from None
 
 
@@ -58,8 +58,8 @@ def _compare(table: Table, left: ast.expr, how: ast.cmpop, right: ast.expr) -> A
         raise SyntaxError
     for side in (left, right):
         if isinstance(side, ast.Name) and side.id not in table:
-            found = ", ".join(column.name for column in table.columns if column.name)
-            raise ValueError(f"--where: {table.source} has no column {side.id}. Text needs quotes. It has: {found}.")
+            names = ", ".join(column.name for column in table.columns if column.name)
+            raise ValueError(f"--where: {table.source} has no column {side.id}. Text needs quotes. It has: {names}.")
     is_text = isinstance(values[0], str | bool) if values else isinstance(how, ast.Eq | ast.NotEq)
     if is_text and values:
         name = next(side.id for side in (left, right) if isinstance(side, ast.Name))
@@ -73,7 +73,7 @@ def _compare(table: Table, left: ast.expr, how: ast.cmpop, right: ast.expr) -> A
 def _literal(node: ast.expr) -> object:
     try:
         value = ast.literal_eval(node)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise SyntaxError from None
     if not isinstance(value, str | int | float):
         raise SyntaxError

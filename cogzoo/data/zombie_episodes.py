@@ -51,7 +51,8 @@ def _moves(rows: pd.DataFrame, size: ImageSize | None) -> Iterator[Episode]:
         is_valid = set("".join(moves)) <= set(LETTERS) and len(moves[0]) == len(moves[1])
         pairs = actions_of({"actions_0": moves[0], "actions_1": moves[1]}) if is_valid else []
         checks.one_of("first_target", trial["first_target"], [0, 1])
-        observation, info, last = face(env, trial["first_target"]), Row(), len(actions) + len(pairs)
+        observation, last = face(env, trial["first_target"]), len(actions) + len(pairs)
+        info: Row = {}
         while len(actions) < last and not info:
             seen.append(observation)
             actions.append(pairs[len(actions) - last])

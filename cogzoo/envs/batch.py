@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from gymnasium import Space
@@ -20,7 +20,7 @@ from cogzoo.envs.screen import Screen, in_words, render_modes
 from cogzoo.randomness import as_seeds, seed_from
 from cogzoo.registry import game_of
 
-Seeds: TypeAlias = int | Sequence[int | None] | Array | None
+type Seeds = int | Sequence[int | None] | Array | None
 
 
 class BatchEnv(VectorEnv):

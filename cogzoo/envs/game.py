@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 ROW: list[Field] = [*STREAM, ("episodes", "u8"), ("over", "?")]  # the fields that every game's state starts with
 MAX_GAMES = 2**22
-Options: TypeAlias = Mapping[str, Any]  # of `reset`
-Kernels: TypeAlias = tuple[Callable[..., None], Callable[..., int]]
+type Options = Mapping[str, Any]  # of `reset`
+type Kernels = tuple[Callable[..., None], Callable[..., int]]
 
 
 def results_of(*named_types: tuple[str, str]) -> np.dtype:
@@ -105,7 +105,7 @@ class Game(ABC):
         """Further fields of `info` that hold for a whole episode, in a new array each. `reset` gives them too."""
         return {}
 
-    def draw(self, row: int) -> "pygame.Surface":
+    def draw(self, row: int) -> pygame.Surface:
         """Write this in place of `picture` to draw with pygame what plain shapes cannot show."""
         raise ValueError(f"{type(self).__name__} has no picture. Give it a method picture(row).")
 

@@ -1,13 +1,13 @@
 """What a person sees, as plain shapes. Positions are in pixels from the top left, and colours are as in CSS."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from cogzoo.compiled import Array
 
 WHITE, BLACK, GREY, PALE = "#ffffff", "#202020", "#707070", "#dddddd"
 RED, BLUE, GREEN = "#d62d28", "#2860d6", "#28a046"
-Points: TypeAlias = Sequence[Sequence[float]]
+type Points = Sequence[Sequence[float]]
 
 
 class Circle(NamedTuple):
@@ -73,7 +73,7 @@ class Bitmap(NamedTuple):
     y: int = 0
 
 
-Shape: TypeAlias = Circle | Rectangle | Line | Polygon | Text | Dots | Bitmap
+type Shape = Circle | Rectangle | Line | Polygon | Text | Dots | Bitmap
 
 
 class Picture(NamedTuple):
@@ -84,9 +84,9 @@ class Picture(NamedTuple):
     shapes: Sequence[Shape]
     background: str = WHITE
 
-    def text_only(self) -> "Picture":
+    def text_only(self) -> Picture:
         """What stays on the screen before and after a flashed stimulus."""
         return self._replace(shapes=[shape for shape in self.shapes if isinstance(shape, Text)])
 
-    def without_text(self) -> "Picture":
+    def without_text(self) -> Picture:
         return self._replace(shapes=[shape for shape in self.shapes if not isinstance(shape, Text)])

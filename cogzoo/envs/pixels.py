@@ -1,7 +1,7 @@
 """Observations as images: what a person would see, without the text. pygame is imported by the first image."""
 
 from collections.abc import Mapping
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 from gymnasium import spaces
@@ -10,7 +10,7 @@ from cogzoo import checks
 from cogzoo.compiled import Array
 from cogzoo.envs.picture import Picture
 
-ImageSize: TypeAlias = tuple[int, int]  # height and width
+type ImageSize = tuple[int, int]  # height and width
 ARGUMENTS = ("observation", "image_size")  # which every task takes
 DEFAULT_SIDE, MAX_SIDE = 84, 1024
 MAX_BYTES = 2**32  # of the images of one step

@@ -120,7 +120,7 @@ class Task(ABC):
         setattr(space, ORIGIN, self.origin(image_size))
         return space
 
-    def origin(self, image_size: ImageSize | None = None) -> "Origin":
+    def origin(self, image_size: ImageSize | None = None) -> Origin:
         shape = (*image_size, 3) if image_size else self.observation_space.shape
         bounds = [] if image_size else [self.observation_space.low.tolist(), self.observation_space.high.tolist()]
         pace = {name: getattr(self, name) for name in ("frame_skip", "episode") if hasattr(self, name)}

@@ -5,7 +5,6 @@ It needs only a simulator, so it also fits any `Model` of the user's with `respo
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from cogzoo.support.extras import require
 REPEATS, SCORING_REPEATS = 10, 200
 _FOR_SLOPES = 400  # draws for each trial
 _FIRST_LOOK, _LONGER_LOOKS = 100, (10**4, 10**5, 10**6)  # draws for each trial
-Simulate: TypeAlias = Callable[[Parameters, Array, np.random.Generator], Array]  # the responses in these rows
+type Simulate = Callable[[Parameters, Array, np.random.Generator], Array]  # the responses in these rows
 
 
 class IbsLikelihood:

@@ -35,7 +35,7 @@ class Problem:
     settings: Settings
 
     @classmethod
-    def of(cls, model: str | type[Model], task: str, settings: Settings) -> "Problem":
+    def of(cls, model: str | type[Model], task: str, settings: Settings) -> Problem:
         """`model` is one of the task's by name, "module:Class", or a class."""
         declared = declaration(task)
         if not layout_of(declared).required:

@@ -23,7 +23,7 @@ class Region(NamedTuple):
     axes: Array  # one a column: a point is centre + axes @ z, for z about standard normal
 
     @classmethod
-    def around(cls, centre: Array, radius: float) -> "Region":
+    def around(cls, centre: Array, radius: float) -> Region:
         return cls(centre, radius * np.eye(len(centre)))
 
 

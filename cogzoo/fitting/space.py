@@ -47,12 +47,12 @@ class Space:
             return self.fixed[name], self.fixed[name]
         return self.ranges.get(name) or self.bounds[name].search or self.model_class.search_range(name) or (0, 0)
 
-    def without(self, names: Collection[str]) -> "Space":
+    def without(self, names: Collection[str]) -> Space:
         fixed = {name: value for name, value in self.fixed.items() if name not in names}
         ranges = {name: span for name, span in self.ranges.items() if name not in names}
         return Space(self.model_class, [name for name in self.names if name not in names], self.further, fixed, ranges)
 
-    def limited(self, fixed: Mapping[str, float], ranges: Mapping[str, Sequence[float]]) -> "Space":
+    def limited(self, fixed: Mapping[str, float], ranges: Mapping[str, Sequence[float]]) -> Space:
         """With these parameters held, and those searched in other ranges."""
         unsearched = [name for name in self.model_class.bounds() if not self.model_class.search_range(name)]
         checks.known(

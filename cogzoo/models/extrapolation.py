@@ -6,7 +6,6 @@ logarithm, and at each point that matters a small Gauss-Legendre rule covers the
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from cogzoo.models.normal import cdf, gauss_legendre, pdf
 
 _REACH = 3.9  # SDs
 _FINE_RULE, _ROUGH_RULE = gauss_legendre(6), gauss_legendre(3)
-Numbers: TypeAlias = tuple[float, ...]
+type Numbers = tuple[float, ...]
 
 
 @jit

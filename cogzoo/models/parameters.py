@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
-from typing import Any, NamedTuple, Self, TypeAlias, cast
+from typing import Any, NamedTuple, Self, cast
 
 from cogzoo import checks
 
-Span: TypeAlias = tuple[float, float]
-Parameters: TypeAlias = dict[str, float]
+type Span = tuple[float, float]
+type Parameters = dict[str, float]
 
 
 class Bounds(NamedTuple):

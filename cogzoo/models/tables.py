@@ -30,7 +30,7 @@ def needs_order(model: object) -> bool:
     return is_exact(model) or (hasattr(model, "respond") and getattr(model, "has_memory", False))
 
 
-def response_probabilities(model: Any, trials: "DataFrame", count: int) -> Array:
+def response_probabilities(model: Any, trials: DataFrame, count: int) -> Array:
     name, shape = f"{type(model).__name__}.response_probabilities", (len(trials), count)
     with _naming_missing_columns(model, trials):
         table = np.asarray(model.response_probabilities(trials.copy(deep=False)), float)
@@ -41,7 +41,7 @@ def response_probabilities(model: Any, trials: "DataFrame", count: int) -> Array
     return table
 
 
-def simulated_responses(model: Any, trials: "DataFrame", rng: np.random.Generator, count: int) -> Array:
+def simulated_responses(model: Any, trials: DataFrame, rng: np.random.Generator, count: int) -> Array:
     """One response for each row."""
     if is_exact(model):
         return draw_responses(response_probabilities(model, trials, count), rng)
@@ -60,7 +60,7 @@ def draw_responses(probabilities: Array, rng: np.random.Generator) -> Array:
 
 
 @contextmanager
-def _naming_missing_columns(model: object, trials: "DataFrame") -> Iterator[None]:
+def _naming_missing_columns(model: object, trials: DataFrame) -> Iterator[None]:
     try:
         yield
     except KeyError as error:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 from filelock import FileLock, Timeout
 
@@ -15,7 +15,7 @@ from cogzoo.study.schema import FORMAT, STARTED, VERSION, About, ParticipantRow,
 from cogzoo.support.files import check_format
 from cogzoo.support.rows import Row
 
-Statement: TypeAlias = tuple[str, Sequence[object]]
+type Statement = tuple[str, Sequence[object]]
 _PATIENCE = 60  # seconds for which the server and an export wait for each other
 
 
@@ -76,7 +76,7 @@ def only_server(path: Path, advice: str) -> Iterator[None]:
 class Store:
     """One thread owns the connection, so that waiting for the disk never holds up a game."""
 
-    def __init__(self, path: Path, describe: Callable[["Stored | None"], About]) -> None:
+    def __init__(self, path: Path, describe: Callable[[Stored | None], About]) -> None:
         """`describe` gets what the file holds, if anything, and returns its `About` or refuses it."""
         path.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:

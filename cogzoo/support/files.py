@@ -91,7 +91,7 @@ def as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def write_csv(table: "pd.DataFrame", path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Whole or not at all."""
     risky = {
         name: {value: as_text(value) for value in table[name].unique() if as_text(value) is not value}

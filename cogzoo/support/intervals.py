@@ -1,12 +1,10 @@
 """95% confidence intervals. One value has none."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-Interval: TypeAlias = tuple[float, float] | tuple[None, None]
+type Interval = tuple[float, float] | tuple[None, None]
 _RESAMPLES = 10_000
 
 

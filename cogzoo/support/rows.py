@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-Row: TypeAlias = dict[str, Any]  # one line of a printed table, whose columns vary
+type Row = dict[str, Any]  # one line of a printed table, whose columns vary
 
 
 def scalar_columns(rows: Sequence[Row]) -> dict[str, bool]:

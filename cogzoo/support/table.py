@@ -40,7 +40,7 @@ class Column(NamedTuple):
     codes: NDArray  # for each row, its index into `words`
 
     @classmethod
-    def of(cls, name: object, values: ArrayLike) -> "Column":
+    def of(cls, name: object, values: ArrayLike) -> Column:
         array = np.asarray(values, object) if isinstance(values, (list, tuple)) else np.asarray(values)
         if array.dtype.kind in "biuf":
             distinct, codes = np.unique(array.ravel(), return_inverse=True)
@@ -51,7 +51,7 @@ class Column(NamedTuple):
             words = list(index)
         return cls(str(name), np.array(words, StringDType()), codes)
 
-    def rows(self, positions: NDArray) -> "Column":
+    def rows(self, positions: NDArray) -> Column:
         """Only these rows (a mask or indices), and only the words that they use."""
         codes, used = self.codes[positions], np.zeros(len(self.words), bool)
         used[codes] = True
@@ -84,7 +84,7 @@ class Table:
         self._read: set[str] = set()
 
     @classmethod
-    def of(cls, trials: "Columns | Sequence[Mapping[str, object]] | Table", source: str) -> "Table":
+    def of(cls, trials: Columns | Sequence[Mapping[str, object]] | Table, source: str) -> Table:
         """From a DataFrame, a dict of columns, or a list with a dict for each row."""
         if isinstance(trials, Table):
             return trials.copy()
@@ -100,7 +100,7 @@ class Table:
             raise ValueError(f"{source} must have columns, all of the same length.")
         return cls(columns, np.arange(lengths.pop()), source)
 
-    def copy(self) -> "Table":
+    def copy(self) -> Table:
         """For a look at columns that should still count as unread."""
         return Table(self.columns, self.rows, self.source)
 

@@ -3,12 +3,9 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from cogzoo.support.blame import place_in_user_code
 from cogzoo.support.extras import require
-
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -23,14 +20,14 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
 
-    def run(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
+    def run[Result](self, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Exception]]:
         """Each call's index and its result or exception, as they finish."""
         if calls:
             yield from (self._on_cluster if self.scheduler else self._here)(calls)
 
-    def gather(
-        self, calls: Sequence[Callable[[], _Result]], update: Callable[..., None] = lambda *_, **__: None
-    ) -> list[_Result]:
+    def gather[Result](
+        self, calls: Sequence[Callable[[], Result]], update: Callable[..., None] = lambda *_, **__: None
+    ) -> list[Result]:
         """Every result in order, for work that is of no use in part: the first failure is raised."""
         update(total=len(calls))
         results = {}
@@ -41,7 +38,7 @@ class Workers:
             update(1)
         return [results[index] for index in range(len(calls))]
 
-    def _here(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
+    def _here[Result](self, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Exception]]:
         from joblib import Parallel, cpu_count, delayed
         from joblib.externals.loky.process_executor import TerminatedWorkerError
 
@@ -62,7 +59,7 @@ class Workers:
                     del waiting[batch[0]]
                     yield batch[0], OSError("its process died, perhaps for lack of memory")
 
-    def _on_cluster(self, calls: Sequence[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | Exception]]:
+    def _on_cluster[Result](self, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Exception]]:
         require("cluster", "distributed")
         from distributed import Client, KilledWorker, as_completed
 
@@ -77,7 +74,7 @@ class Workers:
                     yield indices[future], error
 
 
-def _attempt(index: int, call: Callable[[], _Result]) -> tuple[int, _Result | Exception]:
+def _attempt[Result](index: int, call: Callable[[], Result]) -> tuple[int, Result | Exception]:
     from threadpoolctl import threadpool_limits
 
     try:

@@ -1,6 +1,5 @@
 """From a recipe to a model, and the hyperparameters that a user may set."""
 
-import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -16,6 +15,7 @@ from cogzoo import checks
 from cogzoo.agents.policy import Network
 from cogzoo.agents.policy_file import POLICY, load_policy
 from cogzoo.support.extras import require
+from cogzoo.support.signatures import parameters_of
 from cogzoo.training.adjustments import ignore_inputs, start_from
 from cogzoo.training.fast_ppo import FastMlpPolicy, FastPPO
 from cogzoo.training.recipe import Recipe
@@ -69,8 +69,7 @@ def new_model(recipe: Recipe, env: RecipeEnv, seed: int) -> BaseAlgorithm:
 def with_hyperparameters(recipe: Recipe, chosen: Mapping[str, object], pixels: bool) -> Recipe:
     """Each name is a field of the recipe, an argument of the algorithm, or an argument of its policy."""
     of_algorithm, of_policy = (
-        {name: each.default for name, each in inspect.signature(cls).parameters.items()}
-        for cls in classes_of(recipe, pixels)
+        {name: each.default for name, each in parameters_of(cls).items()} for cls in classes_of(recipe, pixels)
     )
     names = sorted({*_OF_THE_RECIPE, "start", *of_algorithm, *of_policy} - _OURS_TO_SET - _OF_THE_LIBRARY)
     fields: dict[str, Any] = {}

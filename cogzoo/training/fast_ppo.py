@@ -15,7 +15,7 @@ from torch import Tensor, nn
 class ShuffledOnce(RolloutBuffer):
     """Shuffles a whole rollout for each epoch, so that a minibatch is a slice and not a copy."""
 
-    def get(self, batch_size: int | None = None) -> Generator[RolloutBufferSamples, None, None]:
+    def get(self, batch_size: int | None = None) -> Generator[RolloutBufferSamples]:
         size = self.buffer_size * self.n_envs
         order = np.random.permutation(size)
         parts = self.observations, self.actions, self.values, self.log_probs, self.advantages, self.returns

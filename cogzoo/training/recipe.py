@@ -50,11 +50,11 @@ class Recipe:
     validation_episodes: int = 2000
     validate_every: int = 100_000
 
-    def tuned(self, steps: int, n_envs: int = 256, **algo_args: object) -> "Recipe":
+    def tuned(self, steps: int, n_envs: int = 256, **algo_args: object) -> Recipe:
         """This recipe with another length and some other arguments of the algorithm."""
         return replace(self, steps=steps, n_envs=n_envs, algo_args=self.algo_args | algo_args)
 
-    def of_length(self, steps: int) -> "Recipe":
+    def of_length(self, steps: int) -> Recipe:
         """One attempt of exactly so many steps."""
         rate = self.algo_args.get("learning_rate")
         once = {"learning_rate": falling(rate.start)} if isinstance(rate, FallingRepeatedly) else {}

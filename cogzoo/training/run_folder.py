@@ -44,7 +44,7 @@ def files_of_run(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def opened(destination: Path, record: Row, overwrite: bool, resume: bool) -> Iterator["RunFolder"]:
+def opened(destination: Path, record: Row, overwrite: bool, resume: bool) -> Iterator[RunFolder]:
     """The folder, which no other training can use meanwhile."""
     if overwrite and resume:
         raise ValueError("Choose --overwrite or --resume, not both.")

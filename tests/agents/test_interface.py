@@ -64,6 +64,13 @@ def test_a_wrong_agent_names_the_cause(name, message):
         make_agent(name, TASK)
 
 
+def test_an_agent_may_be_annotated_with_names_that_only_a_type_checker_sees():
+    def make(task: Unimported, action: Unimported = 2):  # noqa: F821
+        return Diarist(task)
+
+    assert make_agent(make, TASK).act(np.zeros((1, 12))).tolist() == [2]
+
+
 def small_network(task="ZombieEscape"):
     return Network([(np.zeros((12, 3)), np.log([0.2, 0.3, 0.5]))], "ReLU", task, {})
 

@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from cogzoo.agents.policy import Policy
 from cogzoo.support.extras import require
@@ -11,12 +11,11 @@ if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.vec_env import VecNormalize
 
-Normalizer: TypeAlias = "VecNormalize | str | PathLike[str] | Literal[False] | None"
+type TrainedModel = BaseAlgorithm | str | PathLike[str]
+type Normalizer = VecNormalize | str | PathLike[str] | Literal[False] | None
 
 
-def from_sb3(
-    model: "BaseAlgorithm | str | PathLike[str]", normalizer: Normalizer = None, frame_skip: int | None = None
-) -> Policy:
+def from_sb3(model: TrainedModel, normalizer: Normalizer = None, frame_skip: int | None = None) -> Policy:
     """A model from Stable-Baselines3 or sb3-contrib as it is now, for `run`, `make_agent` and a `partner`.
 
     It plays as it trained: with its memory, its frame stack, its normalisation and its frame skip. If the model has

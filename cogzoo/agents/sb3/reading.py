@@ -1,13 +1,12 @@
 """Working out how a model was trained, from the model or from its file."""
 
-import inspect
 import math
 import pickle
 import zipfile
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -23,8 +22,9 @@ from cogzoo.agents.sb3.actor import Actor, Normalisation, TorchPolicy
 from cogzoo.agents.sb3.record import ATTRIBUTE, Record, wrappers_of
 from cogzoo.envs.task import ORIGIN, Origin
 from cogzoo.support.notices import notify
+from cogzoo.support.signatures import parameters_of
 
-Saved: TypeAlias = Mapping[str, Any]  # a model's attributes, which are also what its file holds
+type Saved = Mapping[str, Any]  # a model's attributes, which are also what its file holds
 
 
 def read_model(model: BaseAlgorithm, normalizer: Normalizer = None, frame_skip: int | None = None) -> TorchPolicy:
@@ -44,7 +44,7 @@ def read_file(path: Path, normalizer: Normalizer = None, frame_skip: int | None 
         saved, weights, _ = load_from_zip_file(path, device="cpu")
         if not saved or "policy_class" not in saved or "policy" not in weights:
             raise ValueError(f"{path} is not a Stable-Baselines3 model.")
-        takes_a_rate = "lr_schedule" in inspect.signature(saved["policy_class"]).parameters
+        takes_a_rate = "lr_schedule" in parameters_of(saved["policy_class"])
         takes_a_rate |= hasattr(saved["policy_class"], "_build")
         rate = [lambda _: 0.0] if takes_a_rate else []
         policy = saved["policy_class"](

@@ -23,7 +23,7 @@ def read_replays(trials: pd.DataFrame) -> pd.DataFrame:
         replays = pd.DataFrame([json.loads(each) for each in trials["replay"]], trials.index, dtype=object)
         replays["settings"] = [json.dumps(each) for each in replays[["env_id", "env_args", "episodes"]].values.tolist()]
         return replays[["settings", "env_id", "env_args", "episodes", "seed", "episode", "actions"]]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise ValueError("The column replay is damaged. Export the study again, or remove that column.") from None
 
 

@@ -119,7 +119,7 @@ def _gaussians(table: Table, reading: Reading, x: Array, category: Array, count:
 def _checked(table: Table, stated: object, found: pd.DataFrame) -> Array:
     try:
         gaussians = np.array(stated, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         gaussians = np.empty(0)
     if gaussians.shape != (len(found), 2) or not (np.abs(gaussians) <= LARGEST).all() or gaussians[:, 1].min() < 0:
         raise ValueError(

@@ -164,7 +164,7 @@ class Categorization(CategorizationTask):
 def _numbers(name: str, value: object, low: float, axes: int = 1) -> Array:
     try:
         array = np.array(value, float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.array([np.nan])
     if array.ndim > axes or not array.size or not (np.isfinite(array) & (array >= low)).all():
         raise ValueError(f"{name} must be a list of numbers of at least {low:g}, not {value!r}.")

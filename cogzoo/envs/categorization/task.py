@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,13 @@ from cogzoo.envs.task import Task
 from cogzoo.models.observer import LEVELS, SensoryNoise
 from cogzoo.support.table import Table
 
-_Whole = TypeVar("_Whole", int, Array)
 
-
-def encode(category: _Whole, confidence: _Whole, levels: int = LEVELS) -> _Whole:
+def encode[Whole: (int, Array)](category: Whole, confidence: Whole, levels: int = LEVELS) -> Whole:
     """The action for a category from 0 and a confidence from 1 to `levels`."""
     return category * levels + confidence - 1
 
 
-def decode(action: _Whole, levels: int = LEVELS) -> tuple[_Whole, _Whole]:
+def decode[Whole: (int, Array)](action: Whole, levels: int = LEVELS) -> tuple[Whole, Whole]:
     """The category and confidence of an action."""
     return action // levels, action % levels + 1
 
@@ -34,7 +32,7 @@ class Stimuli(NamedTuple):
     x: Array
     y: Array  # (trials, further coordinates)
 
-    def take(self, rows: Array | slice) -> "Stimuli":
+    def take(self, rows: Array | slice) -> Stimuli:
         return Stimuli(self.cell[rows], self.x[rows], self.y[rows])
 
 

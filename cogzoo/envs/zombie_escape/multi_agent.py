@@ -83,7 +83,7 @@ class ZombieEscapeEnv(ParallelEnv):
             top, bottom = actions[TOP], actions[BOTTOM]
             usual = type(top) in USUAL_TYPES and type(bottom) in USUAL_TYPES and len(actions) == 2
             top, bottom = index(top), index(bottom)
-        except (KeyError, TypeError, IndexError):
+        except KeyError, TypeError, IndexError:
             usual = False
         if not (usual and 0 <= top < 3 and 0 <= bottom < 3):
             top, bottom = self._read_actions(actions)

@@ -63,7 +63,7 @@ async def _beat(link: Link) -> None:
 async def _receive(socket: WebSocket) -> Row:
     try:
         message = json.loads(await socket.receive_text())
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise _Misbehaving from None
     if not isinstance(message, dict):
         raise _Misbehaving

@@ -123,7 +123,7 @@ def _paginate(items: Sequence[Item]) -> list[list[Item]]:
 
 def _is_filled_in(items: Sequence[Item], message: Row) -> bool:
     values = message.get("values")
-    return isinstance(values, list) and len(values) == len(items) and all(map(Item.accepts, items, values))
+    return isinstance(values, list) and len(values) == len(items) and all(map(Item.accepts, items, values, strict=True))
 
 
 def _storable(value: object) -> object:

@@ -74,7 +74,7 @@ def rehearse(
             await asyncio.sleep(index / _ARRIVALS_A_SECOND)
             try:
                 return (await bot.run()).get("outcome", "cut off")
-            except (OSError, WebSocketException):
+            except OSError, WebSocketException:
                 return "cut off"
             finally:
                 advance(dyads / len(bots))

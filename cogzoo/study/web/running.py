@@ -6,7 +6,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import TypeVar, cast
+from typing import cast
 
 from cogzoo.study.payments import ACTIONS
 from cogzoo.study.schema import ParticipantRow
@@ -15,7 +15,6 @@ from cogzoo.study.web.design import Design
 from cogzoo.study.web.participant import Participant
 
 MAX_EVENTS = 2000  # kept for one participant in one run of the server
-_Result = TypeVar("_Result")
 
 
 class RunningStudy:
@@ -36,10 +35,10 @@ class RunningStudy:
             self._leading[person.id] = self.start(self._lead(person), person)
         return self.people[row["id"]]
 
-    def start(self, work: Awaitable[_Result], person: Participant | None = None) -> asyncio.Future[_Result]:
+    def start[Result](self, work: Awaitable[Result], person: Participant | None = None) -> asyncio.Future[Result]:
         """If it fails, this person's page reconnects, and they go on from what the database holds."""
 
-        def finished(task: asyncio.Future[_Result]) -> None:
+        def finished(task: asyncio.Future[Result]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and task.exception():
                 logging.getLogger("cogzoo").error("A participant's progress failed", exc_info=task.exception())

@@ -53,7 +53,7 @@ class Population(Model):
     novice: float = parameter(_calibrated["novice"], (0, 30), (0, 15))  # extra clumsiness in the first trials
 
     @classmethod
-    def of(cls, skill: float | None) -> "Population":
+    def of(cls, skill: float | None) -> Population:
         """Dyads who all have this skill or, with None, the calibrated ones."""
         return cls() if skill is None else cls(skill, spread=0)
 

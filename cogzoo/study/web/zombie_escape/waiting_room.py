@@ -29,7 +29,7 @@ class _Waiter:
         is_there = self.person.link and self.person.row["phase"] == "waiting"
         return bool(is_there) and not (self.is_called or self.missed_a_call)
 
-    def accepts(self, other: "_Waiter") -> bool:
+    def accepts(self, other: _Waiter) -> bool:
         former = self.former_partner
         return (
             not former
