@@ -4,6 +4,7 @@ import asyncio
 import json
 from contextlib import suppress
 from pathlib import Path
+from threading import Timer
 from urllib.error import HTTPError
 
 import pandas as pd
@@ -219,6 +220,13 @@ def test_rehearse_stores_every_trial(write_study):
     assert min(map(int, read_study(DATABASE).trials[0]["data"]["round_trips_ms_0"].split())) >= 150
     cogzoo("replay", DATABASE, "--trial", 1, "--gif", "trial.gif")
     assert Path("trial.gif").read_bytes().startswith(b"GIF")
+
+
+def test_an_interrupted_rehearsal_waits_for_its_server(write_study, monkeypatch):
+    monkeypatch.setattr("subprocess.Popen.terminate", lambda process: Timer(1, process.kill).start())  # slow to stop
+    with pytest.raises(KeyboardInterrupt), own_server(write_study(), DATABASE) as (_, process):
+        raise KeyboardInterrupt
+    assert process.poll() is not None
 
 
 def test_a_failed_export_leaves_nothing(write_study, monkeypatch):

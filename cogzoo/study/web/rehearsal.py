@@ -34,6 +34,7 @@ def own_server(study: str | Path, database: Path, *options: object) -> Iterator[
             yield json.loads(line)[0], process
         finally:
             process.terminate()
+            process.wait()  # after Ctrl-C, `with` would not, and the database would be deleted under the server
 
 
 def read_status(server: Row) -> Row:
