@@ -38,16 +38,17 @@ def read_condition_list(path: Path) -> list[object]:
     table = read_table(path, ["condition", *GEOMETRY])
     given = [name for name in GEOMETRY if name in table]
     table.need(*([] if given else ["condition"]))
-    names = np.full(len(table), Condition.name, object)
+    names, named = np.full(len(table), Condition.name, object), np.zeros(len(table), bool)
     if "condition" in table:
         named = ~table.empty("condition")
         (with_names := table.copy()).keep(named)
         names[named] = with_names.names("condition") if named.any() else []
     geometries: list[dict[str, object]] = [{} for _ in names]
+    only_a_name = named & np.all([table.empty(name) for name in given], axis=0)
     for name in given:
-        values, is_empty = table.numbers_or_nan(name), table.empty(name)
-        table.refuse(np.isnan(values) & ~is_empty, name, "is no number")
-        for row in np.flatnonzero(~is_empty):
+        values = table.numbers_or_nan(name)
+        table.refuse(np.isnan(values) & ~only_a_name, name, "is no number")
+        for row in np.flatnonzero(~only_a_name):
             geometries[row][name] = float(values[row])
     refuse_near_misses(table, ["condition", *GEOMETRY])
     return [{"name": name, **geometry} if geometry else name for name, geometry in zip(names, geometries, strict=True)]

@@ -62,7 +62,7 @@ def mark_paid(database: Path, files: Sequence[Path]) -> Row:
         for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
             if not line.strip(" \t,;"):
                 continue
-            found = re.fullmatch(r'\s*"?([\w-]+)"?\s*[,;\t]\s*"?(\d+(?:[.,]\d{1,2})?)"?\s*', line)
+            found = re.fullmatch(r'\s*"?([\w-]+)"?\s*[,;\t]\s*"?(\d+(?:[.,]\d{1,2})?)"?[\s,;]*', line)
             if not found or found[1] not in people:
                 raise ValueError(
                     f"{path}, line {number}, is not the Prolific id of one of this study's people and an amount."

@@ -132,6 +132,16 @@ def test_a_list_of_trials_is_played_in_its_order_and_may_not_change(write_study,
     assert read_design(study).facts() != facts
 
 
+@pytest.mark.parametrize("row", ["far,n/a,400", "far,,400", ",-,-"])
+def test_a_gap_in_a_listed_geometry_is_refused(write_study, row):
+    study = write_study('task = "zombie-escape"\n[zombie_escape]\nconditions = "list.csv"\n')
+    Path("list.csv").write_text("condition,dx,zombie_x\nP1,,\nnear,20,430\n")
+    read_design(study)
+    Path("list.csv").write_text(f"condition,dx,zombie_x\nP1,,\n{row}\n")
+    with pytest.raises(ValueError, match=r"row 3, column dx: .* is no number"):
+        read_design(study)
+
+
 def test_a_block_plays_its_whole_list_with_its_labels_and_its_own_picture(write_study):
     Path("list.csv").write_text("item,own_red,chose_red_1,confident_1\n" + "".join(f"i{n},{n},1,0\n" for n in range(5)))
     blocks = '[[blocks]]\nname = "a"\nfile = "list.csv"\nshuffle = true\n'

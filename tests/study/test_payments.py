@@ -85,7 +85,7 @@ def test_each_study_id_gets_its_own_file_and_nobody_is_listed_once_paid(write_st
     assert people.loc["quitter", ["action", "amount"]].tolist() == ["request return", 2.5]
     assert (people.loc["reader", "amount"], pd.isna(people.loc["quitter", "code"])) == (0, True)
 
-    Path("edited.csv").write_text("late,2.50\nquitter,25.00\n")
+    Path("edited.csv").write_text("late;2,50;\nquitter,25.00\n")
     with pytest.raises(ValueError, match=r"line 2: quitter is owed 2\.50"):
         mark_paid(DATABASE, [Path("edited.csv")])
     assert bonuses("third") == second
