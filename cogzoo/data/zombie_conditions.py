@@ -43,12 +43,13 @@ def read_condition_list(path: Path) -> list[object]:
         named = ~table.empty("condition")
         (with_names := table.copy()).keep(named)
         names[named] = with_names.names("condition") if named.any() else []
-    geometries: list[dict[str, object]] = [{} for _ in names]
     only_a_name = named & np.all([table.empty(name) for name in given], axis=0)
+    columns = {"name": names}
     for name in given:
-        values = table.numbers_or_nan(name)
-        table.refuse(np.isnan(values) & ~only_a_name, name, "is no number")
-        for row in np.flatnonzero(~only_a_name):
-            geometries[row][name] = float(values[row])
+        columns[name] = table.numbers_or_nan(name)
+        table.refuse(np.isnan(columns[name]) & ~only_a_name, name, "is no number")
     refuse_near_misses(table, ["condition", *GEOMETRY])
-    return [{"name": name, **geometry} if geometry else name for name, geometry in zip(names, geometries, strict=True)]
+    return [
+        names[row] if only_a_name[row] or not given else {key: values.item(row) for key, values in columns.items()}
+        for row in range(len(table))
+    ]
